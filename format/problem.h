@@ -8,7 +8,25 @@
 #define PROBLEM_LONGEST (INT64_C(1) << 30)
 #define PROBLEM_LATE INT64_MIN /* a stride or batch extent written `?` */
 
-typedef enum { KIND_C2C, KIND_R2C, KIND_C2R } problem_kind;
+#define PROBLEM_FUNCTIONS_BYTES 512
+
+typedef enum {
+    KIND_C2C,
+    KIND_R2C,
+    KIND_C2R,
+    KIND_DCT1,
+    KIND_DCT2,
+    KIND_DCT3,
+    KIND_DCT4,
+    KIND_DST1,
+    KIND_DST2,
+    KIND_DST3,
+    KIND_DST4,
+    KIND_CONV,
+    KIND_CORR
+} problem_kind;
+typedef enum { MODE_FULL, MODE_SAME, MODE_VALID, MODE_CAUSAL, MODE_CIRCULAR } problem_mode;
+typedef enum { PAD_NONE, PAD_ZEROS, PAD_REFLECT } problem_padding;
 typedef enum { NORM_NONE, NORM_BACKWARD, NORM_ORTHO, NORM_FORWARD } problem_norm;
 typedef enum { TYPE_I8, TYPE_U8, TYPE_I16, TYPE_F16, TYPE_BF16, TYPE_F32, TYPE_F64 } scalar_type;
 
@@ -19,6 +37,13 @@ typedef struct {
     int64_t head;
     int64_t tail;
 } problem_window;
+
+/* An axis that is stored in blocks: its stored index i lies at (i / size) * stride, plus i % size
+ * times the axis's own stride. */
+typedef struct {
+    int64_t size; /* 0 if the axis has no blocks */
+    int64_t stride;
+} problem_blocks;
 
 /* The input or the output. Every default is filled in. */
 typedef struct {
@@ -31,7 +56,26 @@ typedef struct {
     /* False when the strides are the defaults. A default batch stride outside a `?` extent is
      * PROBLEM_LATE too, and stands for the next one inward times that extent. */
     bool has_strides;
+    problem_blocks blocks[PROBLEM_DIMS];
+    char functions[PROBLEM_FUNCTIONS_BYTES]; /* fused onto it, in order, joined by commas */
 } problem_side;
+
+/* The second operand of a convolution or a correlation. */
+typedef struct {
+    int64_t shape[PROBLEM_DIMS];
+    int64_t period[PROBLEM_DIMS]; /* the lengths of the transforms that compute it */
+    int64_t channels;             /* transform t of the batch takes the filter t % channels */
+    problem_mode mode;
+} problem_filter;
+
+/* A short-time transform. The last batch dimension counts its frames, and has no stride in the
+ * input: stored point p of frame f is the signal's sample f * hop + p - lead. */
+typedef struct {
+    int64_t signal; /* its samples, or PROBLEM_LATE */
+    int64_t hop;    /* 0 if the problem has no frames */
+    int64_t lead;
+    problem_padding padding;
+} problem_frames;
 
 typedef struct {
     problem_kind kind;
@@ -48,7 +92,17 @@ typedef struct {
     bool arena;
     problem_side in;
     problem_side out;
+    problem_filter filter;
+    problem_frames frames;
 } problem;
+
+static inline bool problem_is_trigonometric(const problem *self) {
+    return self->kind >= KIND_DCT1 && self->kind <= KIND_DST4;
+}
+
+static inline bool problem_is_convolution(const problem *self) {
+    return self->kind == KIND_CONV || self->kind == KIND_CORR;
+}
 
 /* Parses and validates. What the text leaves open (`?`) is validated at launch. */
 fftgen_status problem_parse(const char *words, problem *self);
@@ -78,7 +132,8 @@ int scalar_bytes(scalar_type type);
 scalar_type problem_arithmetic(const problem *self);
 /* Whether it computes in f64, or stores a side so. */
 bool problem_needs_f64(const problem *self);
-/* The logical length of an axis on one side: n/2 + 1 for the last of a half spectrum. */
+/* The logical length of an axis on one side: n/2 + 1 for the last of a half spectrum, and what the
+ * mode keeps for a convolution's output. */
 int64_t problem_length(const problem *self, const problem_side *side, int axis);
 /* How many of an axis's indices are stored. */
 int64_t problem_stored(const problem_side *side, int axis);
@@ -90,5 +145,12 @@ int problem_element_bytes(const problem *self, const problem_side *side);
 void problem_span(const problem *self, const problem_side *side, int64_t *first, int64_t *end);
 /* The factor that the norm puts on the output. */
 long double problem_scale(const problem *self);
+
+/* Convolutions and correlations. The index, in the `full` result, of the output's first point. */
+int64_t problem_mode_start(const problem *self, int axis);
+/* Whether one transform of the period's length covers the axis; if not, it takes overlap-save. */
+bool problem_period_suffices(const problem *self, int axis);
+/* The problem that turns the filters into the spectra that a launch takes. */
+void problem_of_filter(const problem *self, problem *filter);
 
 #endif

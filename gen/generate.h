@@ -9,8 +9,9 @@
 typedef struct {
     const problem *problem;
     const fftgen_profile *profile;
-    const char *schedule;  /* whole or partial; NULL leaves it all to the cost model */
-    const char *templates; /* a folder that overrides the built-in templates, or NULL */
+    const char *schedule;         /* whole or partial; NULL leaves it all to the cost model */
+    const char *templates;        /* a folder that overrides the built-in templates, or NULL */
+    const fftgen_file *functions; /* sources by name, ending with a NULL name; or NULL */
 } generate_request;
 
 /* Adds the problem's kernels and tables to `bundle`. A second call for the same problem and target

@@ -145,10 +145,13 @@ typedef struct fftgen_plan_options {
     const char *schedule;
     const char *wisdom;    /* a wisdom file, or "none" */
     const char *templates; /* a folder that overrides the built-in templates */
+    /* Lua sources for the names in `load=` and `store=`, ending with a NULL name. They come before
+     * files and built-in functions of the same name. */
+    const fftgen_file *functions;
 } fftgen_plan_options;
 
 #define FFTGEN_PLAN_OPTIONS_INIT                                                                   \
-    { sizeof(fftgen_plan_options), 0, NULL, NULL, NULL, FFTGEN_ESTIMATE, 0, NULL, NULL, NULL }
+    { sizeof(fftgen_plan_options), 0, NULL, NULL, NULL, FFTGEN_ESTIMATE, 0, NULL, NULL, NULL, NULL }
 
 /* Generates and compiles kernels for `problem`. In libfftgen only. `options` may be NULL. */
 FFTGEN_API fftgen_status fftgen_plan_create(fftgen_device *device, const char *problem,
