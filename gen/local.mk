@@ -27,6 +27,8 @@ libgenerator_la_SOURCES += \
 	gen/linear.h \
 	gen/manifest.c \
 	gen/manifest.h \
+	gen/manifest_planes.c \
+	gen/manifest_planes.h \
 	gen/model.c \
 	gen/model.h \
 	gen/neighbours.c \
