@@ -157,7 +157,7 @@ typedef struct fftgen_plan_options {
 FFTGEN_API fftgen_status fftgen_plan_create(fftgen_device *device, const char *problem,
                                             const fftgen_plan_options *options, fftgen_plan **plan);
 /* Picks `problem` from a bundle, in any spelling and with any outermost batch count. NULL picks
- * the bundle's only problem for this device. */
+ * the bundle's only problem for this device, not counting a convolution's filter problem. */
 FFTGEN_API fftgen_status fftgen_plan_load(fftgen_device *device, const fftgen_bundle *bundle,
                                           const char *problem, const fftgen_plan_options *options,
                                           fftgen_plan **plan);
@@ -167,19 +167,48 @@ FFTGEN_API void fftgen_plan_destroy(fftgen_plan *plan);
 /* The canonical texts, owned by the plan. */
 FFTGEN_API const char *fftgen_plan_problem(const fftgen_plan *plan);
 FFTGEN_API const char *fftgen_plan_schedule(const fftgen_plan *plan);
+/* For `conv` and `corr`, the problem that turns filters into the extra "spectrum"; or else NULL. */
+FFTGEN_API const char *fftgen_plan_filter_problem(const fftgen_plan *plan);
 /* The device memory that the plan's tables take. */
 FFTGEN_API int64_t fftgen_plan_retained_bytes(const fftgen_plan *plan);
 
 /* Launches */
 
-/* A named launch argument. A `?` in the problem is the `integer` of "in_strideD", "out_strideD" or
- * "batchD", where D counts from 0 along that word's list. */
+/* A named launch argument, of which only the member for its type is read. A `?` in the problem is
+ * the `integer` of "signal", "in_strideD", "out_strideD" or "batchD", where D counts from 0 along
+ * that word's list. fftgen_plan_extra lists the others. Buffers are only read. */
 typedef struct fftgen_extra {
     const char *name;
     int64_t integer;
     double real;
     fftgen_buffer buffer;
 } fftgen_extra;
+
+typedef enum fftgen_extra_type {
+    FFTGEN_EXTRA_INTEGER = 0,
+    FFTGEN_EXTRA_REAL = 1,
+    FFTGEN_EXTRA_BUFFER = 2
+} fftgen_extra_type;
+
+typedef struct fftgen_extra_info {
+    size_t size;
+    const char *name; /* owned by the plan */
+    fftgen_extra_type type;
+    int32_t has_default; /* a launch may leave it out, and then it is `integer` or `real` */
+    int64_t integer;
+    double real;
+    int64_t element_bytes; /* a buffer's */
+    int64_t bytes; /* the least that a buffer holds; 0 if any size serves, or if a launch decides */
+} fftgen_extra_info;
+
+#define FFTGEN_EXTRA_INFO_INIT                                                                     \
+    { sizeof(fftgen_extra_info), NULL, FFTGEN_EXTRA_INTEGER, 0, 0, 0, 0, 0 }
+
+/* The extras that the plan's functions declare, and a convolution's "spectrum". */
+FFTGEN_API size_t fftgen_plan_extra_count(const fftgen_plan *plan);
+/* Past the last one it returns FFTGEN_INVALID. */
+FFTGEN_API fftgen_status fftgen_plan_extra(const fftgen_plan *plan, size_t index,
+                                           fftgen_extra_info *info);
 
 #define FFTGEN_PLANNED_BATCH (-1)
 
@@ -210,6 +239,45 @@ FFTGEN_API fftgen_status fftgen_execute(const fftgen_plan *plan, const fftgen_la
 /* Transforms the planned batch from host memory to host memory, and waits. Each pointer locates
  * index 0; a planar side's imaginary plane follows its real plane directly. */
 FFTGEN_API fftgen_status fftgen_execute_host(const fftgen_plan *plan, const void *in, void *out);
+/* The same with extras. A buffer's `handle` is host memory too, and its `bytes` may be 0 only where
+ * fftgen_plan_extra gives a size. */
+FFTGEN_API fftgen_status fftgen_execute_host_with(const fftgen_plan *plan, const void *in,
+                                                  void *out, const fftgen_extra *extras,
+                                                  size_t extra_count);
+
+/* Layouts */
+
+#define FFTGEN_MOST_DIMS 8
+
+typedef enum fftgen_side { FFTGEN_INPUT = 0, FFTGEN_OUTPUT = 1 } fftgen_side;
+
+/* One side of a problem as an array: the batch's dimensions, at least one, and then the axes. A
+ * short-time transform's input is [batch..., samples], and its output [batch..., frames, bins]. */
+typedef struct fftgen_layout {
+    size_t size;
+    const char *type; /* of a stored scalar, such as "f32" or "i16"; a constant */
+    int32_t is_complex;
+    int32_t planes;        /* 2 if it is complex and planar, or else 1 */
+    int32_t element_bytes; /* in one plane */
+    int32_t dims;
+    int32_t batch_dims; /* how many of the dimensions are the batch's; frames are not among them */
+    int64_t shape[FFTGEN_MOST_DIMS];   /* what is stored */
+    int64_t strides[FFTGEN_MOST_DIMS]; /* in elements */
+    /* Where block_size is not 0, index i lies at i / block_size * block_stride, plus i % block_size
+     * times the stride. */
+    int64_t block_size[FFTGEN_MOST_DIMS];
+    int64_t block_stride[FFTGEN_MOST_DIMS];
+    int64_t first; /* each plane spans the bytes [first, end), counted from index 0 */
+    int64_t end;
+} fftgen_layout;
+
+#define FFTGEN_LAYOUT_INIT                                                                         \
+    { sizeof(fftgen_layout), NULL, 0, 0, 0, 0, 0, {0}, {0}, {0}, {0}, 0, 0 }
+
+/* Needs no device or plan. Of `launch` only the batch and the extras for `?` are read; NULL means
+ * the planned batch. */
+FFTGEN_API fftgen_status fftgen_problem_layout(const char *problem, const fftgen_launch *launch,
+                                               fftgen_side side, fftgen_layout *layout);
 
 #ifdef __cplusplus
 }
