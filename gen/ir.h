@@ -23,7 +23,7 @@ typedef enum {
     IR_CONSTANT, /* `integer`, or `real` rounded to the kernel's precision */
     IR_THREAD,   /* the thread's index in its block */
     IR_BLOCK,    /* the block's index; a cluster is `cluster` consecutive blocks */
-    IR_ARGUMENT, /* the launch's value of the formula `name`; a real one is always "scale" */
+    IR_ARGUMENT, /* the launch's value of the formula `name`, or of the real that it names */
 
     IR_SUM,       /* the sum of `terms` */
     IR_OFFSET,    /* a + `integer` */
@@ -73,6 +73,7 @@ typedef enum {
 
 typedef enum {
     SPACE_PLANE, /* the caller's memory: "in", "in_imag", "out", "out_imag" or "workspace" */
+    SPACE_EXTRA, /* a read-only buffer among the launch's extras, named "extra_NAME" */
     SPACE_TABLE,
     SPACE_SHARED
 } ir_space;
@@ -144,6 +145,23 @@ typedef struct ir_kernel {
     struct ir_kernel *next;
 } ir_kernel;
 
+#define IR_EXTRA_PREFIX "extra_" /* before an extra's name, in kernels and in formulas */
+#define IR_EXTRA_NAME_BYTES 32
+
+typedef enum { IR_EXTRA_BUFFER, IR_EXTRA_REAL, IR_EXTRA_INTEGER } ir_extra_kind;
+
+/* What a launch gives by name, beyond the problem's `?`. */
+typedef struct ir_extra {
+    char name[IR_EXTRA_NAME_BYTES];
+    ir_extra_kind kind;
+    scalar_type type; /* these three describe a buffer */
+    int lanes;
+    int64_t count; /* the least number of elements; 0 if any will do */
+    bool has_default;
+    double fallback; /* a scalar's default */
+    struct ir_extra *next;
+} ir_extra;
+
 /* One way to solve a problem: its kernels in launch order, and formulas as in the manifest. */
 typedef struct {
     struct arena *arena;
@@ -152,6 +170,7 @@ typedef struct {
     const char *when; /* NULL if it always applies */
     const char *chunk;
     const char *workspace;
+    ir_extra *extras;
     ir_table *tables;
     ir_kernel *kernels;
 } ir_program;

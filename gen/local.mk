@@ -16,6 +16,7 @@ libgenerator_la_SOURCES += \
 	gen/explain.c \
 	gen/fit.c \
 	gen/fit.h \
+	gen/functions.h \
 	gen/generate.c \
 	gen/generate.h \
 	gen/geometry.c \

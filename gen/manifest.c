@@ -55,13 +55,39 @@ fftgen_status bundle_count_variants(const fftgen_bundle *bundle, const problem *
     return FFTGEN_OK;
 }
 
-static fftgen_status add_plan(fftgen_bundle *bundle, const problem *task, fftgen_target target,
-                              json_t **plan) {
+static json_t *describe_extra(const ir_extra *extra) {
+    if (extra->kind == IR_EXTRA_BUFFER) {
+        int element = extra->lanes * scalar_bytes(extra->type);
+        text bytes = {0};
+        text_printf(&bytes, "%" PRId64, extra->count * element);
+        return json_pack("{ss ss si so}", "name", extra->name, "type", "buffer", "element", element,
+                         "bytes", take_json_string(&bytes));
+    }
+    const char *type = extra->kind == IR_EXTRA_REAL ? "real" : "integer";
+    if (!extra->has_default)
+        return json_pack("{ss ss}", "name", extra->name, "type", type);
+    return json_pack("{ss ss so}", "name", extra->name, "type", type, "default",
+                     extra->kind == IR_EXTRA_REAL ? json_real(extra->fallback)
+                                                  : json_integer((json_int_t)extra->fallback));
+}
+
+static fftgen_status put_extras(json_t *plan, const ir_program *program) {
+    if (program->extras)
+        TRY(put(plan, "extras", json_array()));
+    for (const ir_extra *extra = program->extras; extra; extra = extra->next)
+        TRY(push(json_object_get(plan, "extras"), describe_extra(extra)));
+    return FFTGEN_OK;
+}
+
+static fftgen_status add_plan(fftgen_bundle *bundle, const ir_program *program,
+                              fftgen_target target, json_t **plan) {
+    const problem *task = &program->problem;
     text words = {0};
     problem_print(task, &words);
     *plan = json_pack("{so ss s{} s[]}", "problem", take_json_string(&words), "target",
                       target_name(target), "planes", "variants");
     TRY(push(json_object_get(bundle_manifest(bundle), "plans"), *plan));
+    TRY(put_extras(*plan, program));
     return manifest_put_planes(json_object_get(*plan, "planes"), task);
 }
 
@@ -80,8 +106,10 @@ static fftgen_status push_arguments(json_t *arguments, const signature *paramete
     for (int i = 0; i < parameters->binding_count; i++) {
         const binding *each = &parameters->bindings[i];
         const ir_table *table = each->buffer->table;
-        json_t *argument =
-            table ? json_pack("{ss}", "table", table->name) : json_pack("{s[]}", "planes");
+        const char *extra = buffer_extra(each->buffer);
+        json_t *argument = table   ? json_pack("{ss}", "table", table->name)
+                           : extra ? json_pack("{ss}", "extra", extra)
+                                   : json_pack("{s[]}", "planes");
         TRY(push(arguments, argument));
         for (int plane = 0; plane < each->plane_count; plane++)
             TRY(push(json_object_get(argument, "planes"), json_string(each->planes[plane])));
@@ -141,7 +169,7 @@ fftgen_status bundle_add_program(fftgen_bundle *bundle, const ir_program *progra
     json_t *plan;
     TRY(find_plan(bundle, &program->problem, profile->target, &plan));
     if (!plan)
-        TRY(add_plan(bundle, &program->problem, profile->target, &plan));
+        TRY(add_plan(bundle, program, profile->target, &plan));
     json_t *variant =
         json_pack("{ss s{si si} ss* ss ss s[] s[]}", "schedule", program->schedule, "requires",
                   "threads", 0, "shared", 0, "when", program->when, "chunk", program->chunk,

@@ -159,6 +159,25 @@ static int print_run(printer *self, int first, bool *is_known) {
     return end;
 }
 
+static const char *meaning_of(const scalar *parameter) {
+    static const char *const meanings[][2] = {
+        {"scale", "a factor on the output: 1 for none"},
+        {"count", "the outermost batch count"},
+        {"first", "the outermost batch index of the first item"},
+        {"signal", "the samples in a signal"},
+        {"blocks", "the number of blocks"}};
+    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+        if (strcmp(parameter->name, meanings[i][0]) == 0)
+            return meanings[i][1];
+    }
+    const char *ending = strrchr(parameter->name, '_');
+    if (ending && strcmp(ending, "_offset") == 0)
+        return "the element of that buffer where index 0 lies";
+    if (ending && strcmp(ending, "_bytes") == 0)
+        return "the bytes of that buffer from index 0 on";
+    return parameter->value;
+}
+
 static void print_parameters(printer *self) {
     const signature *parameters = self->parameters;
     say(self, "//\n// Arguments, in order:\n");
@@ -168,22 +187,15 @@ static void print_parameters(printer *self) {
         text_printf(self->out, "//   %-18s ", each->name);
         if (table)
             say(self, table->data ? "the table in %s.bin" : "the table %s", table->name);
+        if (buffer_extra(each->buffer))
+            say(self, "the extra '%s'", buffer_extra(each->buffer));
         for (int plane = 0; plane < each->plane_count; plane++)
             say(self, "%s'%s'", plane ? ", " : "the plane ", each->planes[plane]);
         say(self, each->is_written ? ", written\n" : "\n");
     }
     for (int i = 0; i < parameters->scalar_count; i++) {
         const scalar *each = &parameters->scalars[i];
-        const char *meaning = each->value;
-        if (each->type == IR_REAL)
-            meaning = "a factor on the output: 1 for none";
-        else if (strstr(each->name, "_offset"))
-            meaning = "the element of that buffer where index 0 lies";
-        else if (strcmp(each->name, "count") == 0)
-            meaning = "the outermost batch count";
-        else if (strcmp(each->name, "blocks") == 0)
-            meaning = "the number of blocks";
-        text_printf(self->out, "//   %-18s %s\n", each->name, meaning);
+        text_printf(self->out, "//   %-18s %s\n", each->name, meaning_of(each));
     }
 }
 

@@ -57,7 +57,7 @@ static void open_kernel(printer *self) {
     if (kernel_has(kernel, IR_BLOCK))
         say(self, "^const int block = get_group_id(0);\n");
     for (const ir_buffer *buffer = kernel->buffers; buffer; buffer = buffer->next) {
-        if (buffer->space == SPACE_PLANE)
+        if (buffer_has_offset(buffer))
             say(self, "^%s += %s%s_offset;\n", buffer->name,
                 is_half(buffer) && buffer->lanes == 2 ? "2 * " : "", buffer->name);
     }

@@ -155,7 +155,7 @@ static void open_kernel(printer *self) {
 static bool say_element(printer *self, const ir_node *node, const char *verb) {
     const ir_buffer *buffer = node->buffer;
     const binding *holder = signature_binding(self->parameters, buffer);
-    if (buffer->space != SPACE_PLANE)
+    if (!buffer_has_offset(buffer))
         say(self, "%s[%n]", buffer->name, node->operand[0]);
     else if (is_words(holder))
         say(self, "%s_%s(%n", verb, buffer->name, node->operand[0]);

@@ -57,6 +57,10 @@ void script_open_values(lua_State *lua);
 /* script_memory.c: buffers and accesses. */
 /* Pushes the kernel's buffer that has the name in `like`, which is added if it is new. */
 int script_declare(lua_State *lua, ir_buffer like);
+/* Adds an extra to the program's, or raises the least count of the one that has its name. */
+void script_list_extra(script *self, const ir_extra *like);
+/* Lists an extra buffer, and pushes it as script_declare does. */
+int script_declare_extra(lua_State *lua, const ir_extra *like);
 ir_buffer *script_buffer(lua_State *lua, int at);
 /* Links the buffers into the kernel: the planes in their usual order, and then the others. */
 void script_list_buffers(script *self, ir_kernel *kernel);

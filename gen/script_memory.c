@@ -47,13 +47,51 @@ void script_list_buffers(script *self, ir_kernel *kernel) {
     }
 }
 
+static scalar_type read_type(lua_State *lua, int at) {
+    const char *name = luaL_checkstring(lua, at);
+    scalar_type type = 0;
+    while (type < TYPE_F64 && strcmp(scalar_name(type), name) != 0)
+        type++;
+    luaL_argcheck(lua, strcmp(scalar_name(type), name) == 0, at, "not a stored type");
+    return type;
+}
+
+void script_list_extra(script *self, const ir_extra *like) {
+    ir_extra **link = &self->program->extras;
+    while (*link && strcmp((*link)->name, like->name) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = memcpy(build_memory(&self->build, sizeof *like), like, sizeof *like);
+        (*link)->next = NULL;
+    }
+    if ((*link)->count < like->count)
+        (*link)->count = like->count;
+}
+
+int script_declare_extra(lua_State *lua, const ir_extra *like) {
+    script_list_extra(script_of(lua), like);
+    return script_declare(
+        lua, (ir_buffer){.name = lua_pushfstring(lua, IR_EXTRA_PREFIX "%s", like->name),
+                         .space = SPACE_EXTRA,
+                         .type = like->type,
+                         .lanes = like->lanes});
+}
+
+static int extra(lua_State *lua) {
+    size_t length;
+    const char *name = luaL_checklstring(lua, 1, &length);
+    ir_extra like = {.type = read_type(lua, 2), .count = luaL_checkinteger(lua, 4)};
+    like.lanes = luaL_checkinteger(lua, 3) == 2 ? 2 : 1;
+    luaL_argcheck(lua, length < sizeof like.name, 1, "too long a name");
+    luaL_argcheck(lua, like.count >= 0 && like.count < INT64_MAX / 16, 4, "not a count");
+    memcpy(like.name, name, length);
+    return script_declare_extra(lua, &like);
+}
+
 static int plane(lua_State *lua) {
     int index = luaL_checkoption(lua, 1, NULL, planes);
-    const char *type_name = luaL_checkstring(lua, 2);
     ir_buffer like = {.name = planes[index], .space = SPACE_PLANE, .plane = planes[index]};
-    while (like.type < TYPE_F64 && strcmp(scalar_name(like.type), type_name) != 0)
-        like.type++;
-    luaL_argcheck(lua, strcmp(scalar_name(like.type), type_name) == 0, 2, "not a stored type");
+    like.type = read_type(lua, 2);
     like.lanes = luaL_checkinteger(lua, 3) == 2 ? 2 : 1;
     if (lua_toboolean(lua, 4)) {
         like.name = lua_pushfstring(lua, "%s_pairs", like.plane);
@@ -187,8 +225,8 @@ static int send(lua_State *lua) {
 }
 
 void script_open_memory(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"plane", plane}, {"counters", counters}, {"tile", tile},
-                                         {"load", load},   {"store", store},       {"send", send},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"plane", plane}, {"extra", extra}, {"counters", counters},
+                                         {"tile", tile},   {"load", load},   {"store", store},
+                                         {"send", send},   {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

@@ -8,6 +8,14 @@ int buffer_element_bytes(const ir_buffer *buffer) {
     return buffer->is_index ? 4 : buffer->lanes * scalar_bytes(buffer->type);
 }
 
+bool buffer_has_offset(const ir_buffer *buffer) {
+    return buffer->space == SPACE_PLANE || buffer->space == SPACE_EXTRA;
+}
+
+const char *buffer_extra(const ir_buffer *buffer) {
+    return buffer->space == SPACE_EXTRA ? buffer->name + strlen(IR_EXTRA_PREFIX) : NULL;
+}
+
 static bool holds_plane(const binding *self, const char *plane) {
     for (int i = 0; plane && i < self->plane_count; i++) {
         if (strcmp(self->planes[i], plane) == 0)
@@ -74,11 +82,11 @@ fftgen_status signature_of(const problem *task, const ir_kernel *kernel, calling
             continue;
         }
         add_binding(self, binding_name(task, buffer, rules), buffer);
-        if (buffer->space == SPACE_PLANE && !rules.has_pointers) {
+        if (buffer_has_offset(buffer) && !rules.has_pointers) {
             scalar offset;
             snprintf(offset.name, sizeof offset.name, "%s_offset", buffer->name);
-            snprintf(offset.value, sizeof offset.value, "%s_offset / %d", buffer->plane,
-                     buffer_element_bytes(buffer));
+            snprintf(offset.value, sizeof offset.value, "%s_offset / %d",
+                     buffer->plane ? buffer->plane : buffer->name, buffer_element_bytes(buffer));
             TRY(signature_add_scalar(self, offset.name, offset.value, wide));
         }
     }

@@ -25,8 +25,8 @@ typedef struct {
 } binding;
 
 typedef struct {
-    char name[32];
-    char value[48]; /* a formula */
+    char name[48];
+    char value[64]; /* a formula */
     ir_type type;
 } scalar;
 
@@ -46,5 +46,9 @@ fftgen_status signature_add_scalar(signature *self, const char *name, const char
 /* The binding that holds a global buffer. */
 const binding *signature_binding(const signature *self, const ir_buffer *buffer);
 int buffer_element_bytes(const ir_buffer *buffer);
+/* Whether it is the caller's memory, whose index 0 may lie anywhere in what is bound. */
+bool buffer_has_offset(const ir_buffer *buffer);
+/* The extra's name, for a buffer in SPACE_EXTRA; or else NULL. */
+const char *buffer_extra(const ir_buffer *buffer);
 
 #endif

@@ -145,6 +145,14 @@ function ir.root(k, n) end
 ---@return Buffer
 function ir.plane(name, type, lanes, as_pairs) end
 
+--- A read-only buffer among the launch's extras, which has at least `least_count` elements.
+---@param name string
+---@param type string the stored type
+---@param lanes 1|2
+---@param least_count integer
+---@return Buffer
+function ir.extra(name, type, lanes, least_count) end
+
 --- The workspace, as 32-bit counters.
 ---@return Buffer
 function ir.counters() end
