@@ -88,13 +88,13 @@ static void test_half_overflow(fftgen_device *device, const fftgen_profile *prof
 
 static bool row_is_right(float *in, float *out) {
     problem row;
-    exact *expected = NULL;
+    expectation expected;
     if (problem_parse("r2c f32 1001", &row) ||
-        reference_transform(&row, (void *[]){in, NULL}, 1, &expected))
+        reference_transform(&row, (void *[]){in, NULL}, 1, NULL, &expected))
         tap_bail("%s", fftgen_error());
     reference_sums sums = {0};
-    reference_compare(&row, (void *[]){out, NULL}, expected, &sums);
-    free(expected);
+    reference_compare(&row, (void *[]){out, NULL}, &expected, &sums);
+    expectation_free(&expected);
     return reference_error(&sums) <= reference_bound(&row, &sums);
 }
 

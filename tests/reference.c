@@ -30,9 +30,9 @@ static problem parsed(const char *words) {
     return result;
 }
 
-static exact *transformed(const problem *bound, void *real, void *imaginary) {
-    exact *expected = NULL;
-    if (reference_transform(bound, (void *[]){real, imaginary}, 1, &expected) != FFTGEN_OK)
+static expectation transformed(const problem *bound, void *real, void *imaginary) {
+    expectation expected;
+    if (reference_transform(bound, (void *[]){real, imaginary}, 1, NULL, &expected) != FFTGEN_OK)
         tap_bail("%s", fftgen_error());
     return expected;
 }
@@ -78,17 +78,17 @@ static bool agrees_with_fftw(const char *words) {
     for (int64_t i = 0; i < scalars; i++)
         in[i] = input[i];
     run_fftw(&bound, in, out);
-    exact *expected = transformed(&bound, input, NULL);
+    expectation expected = transformed(&bound, input, NULL);
     int64_t last = bound.shape[bound.rank - 1];
     int64_t row = problem_length(&bound, &bound.out, bound.rank - 1);
     distance sum = {0};
     for (int64_t i = 0; i < scalars / 2 / last * row; i++) {
-        exact found = expected[i / row * last + i % row];
+        exact found = expected.values[i / row * last + i % row];
         add(&sum, found.re, out[bound.out.is_complex ? 2 * i : i]);
         if (bound.out.is_complex)
             add(&sum, found.im, out[2 * i + 1]);
     }
-    free(expected);
+    expectation_free(&expected);
     free(out);
     free(in);
     free(input);
@@ -142,17 +142,17 @@ static void test_definition(int64_t length) {
 /* `out` is the right output, as stored. The comparison must accept it, and reject a change. */
 static void test_by_hand(const char *words, void *const in[2], void *const out[2]) {
     problem bound = parsed(words);
-    exact *expected = transformed(&bound, in[0], in[1]);
+    expectation expected = transformed(&bound, in[0], in[1]);
     reference_sums right = {0};
     reference_sums wrong = {0};
-    reference_compare(&bound, out, expected, &right);
+    reference_compare(&bound, out, &expected, &right);
     exact first = stored_read(&bound, &bound.out, out, 0);
     stored_write(&bound, &bound.out, out, 0, (exact){first.re - 2, first.im});
-    reference_compare(&bound, out, expected, &wrong);
+    reference_compare(&bound, out, &expected, &wrong);
     tap_check(reference_error(&right) <= reference_bound(&bound, &right) &&
                   reference_error(&wrong) > reference_bound(&bound, &wrong),
               "by hand: %s", words);
-    free(expected);
+    expectation_free(&expected);
 }
 
 #define PLANES(...) ((void *[2]){__VA_ARGS__})

@@ -5,6 +5,7 @@ include_HEADERS += include/fftgen-tools.h
 
 libgenerator_la_SOURCES += \
 	tune/bench.c tune/check.c tune/check.h tune/contest.c tune/contest.h tune/create.c \
+	tune/definitions.c tune/definitions.h tune/operands.c tune/operands.h \
 	tune/dft.c tune/dft.h tune/emit.c tune/field.c tune/field.h tune/inspect.c \
 	tune/generated.c tune/generated.h tune/job.c tune/job.h tune/parallel.c tune/parallel.h \
 	tune/peer.h tune/peer_cufft.c tune/peer_vkfft.c tune/pool.c tune/pool.h \

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { SLOT_PLANES = 4, SLOT_WORKSPACE = SLOT_PLANES, SLOT_STAGING, SLOT_COUNT };
+enum { SLOT_PLANES = 4, SLOT_WORKSPACE = SLOT_PLANES, SLOT_OPERANDS, SLOT_STAGING, SLOT_COUNT };
 
 /* Start from {.device = ...}. */
 typedef struct {

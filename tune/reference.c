@@ -2,6 +2,7 @@
  * transform each axis, and compare the stored output with the result. */
 #include "tune/reference.h"
 
+#include "tune/definitions.h"
 #include "tune/parallel.h"
 #include "tune/stored.h"
 
@@ -9,17 +10,11 @@
 #include <stdlib.h>
 
 int64_t reference_points(const problem *bound) {
-    int64_t points = 1;
-    for (int d = 0; d < bound->rank; d++)
-        points *= bound->shape[d];
-    return points;
+    return shape_points(bound->rank, bound->shape);
 }
 
 int64_t reference_transforms(const problem *bound) {
-    int64_t count = 1;
-    for (int d = 0; d < bound->batch_rank; d++)
-        count *= bound->batch[d];
-    return count;
+    return shape_points(bound->batch_rank, bound->batch);
 }
 
 /* Random input */
@@ -30,14 +25,6 @@ typedef struct {
     uint64_t seed;
     bool hermitian;
 } filling;
-
-static long double random_scalar(scalar_type type, uint64_t counter) {
-    double unit = (double)(random_bits(counter) >> 11) * 0x1p-53;
-    if (scalar_roundoff(type) > 0)
-        return 2 * unit - 1;
-    long double lowest = scalar_clamp(type, -INFINITY);
-    return lowest + floorl(unit * (scalar_clamp(type, INFINITY) + 1 - lowest));
-}
 
 /* The place of the element that must be this one's conjugate, or -1 if it is not stored. */
 static int64_t mirror_offset(const problem *bound, const cursor *place) {
@@ -75,8 +62,11 @@ static void fill_part(void *context, int part, int64_t begin, int64_t end) {
 void reference_fill(const problem *bound, uint64_t seed, bool hermitian, void *const in[2]) {
     filling self = {bound, in, random_bits(seed), hermitian && bound->kind == KIND_C2R};
     int64_t count = stored_count(bound, &bound->in);
-    /* Only default strides are sure not to send two threads to one address. */
-    if (!bound->in.has_strides)
+    /* Only a dense layout is sure not to send two threads to one address. */
+    bool is_dense = !bound->in.has_strides && bound->frames.hop == 0;
+    for (int axis = 0; axis < bound->rank; axis++)
+        is_dense = is_dense && bound->in.blocks[axis].size == 0;
+    if (is_dense)
         parallel_for(count, 1, fill_part, &self);
     else if (count > 0)
         fill_part(&self, 0, 0, count);
@@ -110,27 +100,48 @@ static void gather_part(void *context, int part, int64_t begin, int64_t end) {
     }
 }
 
-fftgen_status reference_transform(const problem *bound, void *const in[2], double scale,
-                                  exact **expected) {
-    int64_t outer = reference_transforms(bound);
-    int64_t inner = reference_points(bound);
-    gathering self = {bound, in, scale * problem_scale(bound), NULL};
-    self.dense = calloc((size_t)(outer * inner) + 1, sizeof(exact));
-    if (!self.dense)
-        return error_set(FFTGEN_NO_MEMORY, "out of host memory for a reference of %lld points",
-                         (long long)(outer * inner));
-    parallel_for(stored_count(bound, &bound->in), 1, gather_part, &self);
-    fftgen_status status = FFTGEN_OK;
-    for (int d = 0; d < bound->rank && status == FFTGEN_OK; d++) {
-        inner /= bound->shape[d];
-        status = dft_axis(self.dense, outer, bound->shape[d], inner, bound->inverse ? 1 : -1);
-        outer *= bound->shape[d];
+static double square(long double value) {
+    return (double)value * (double)value;
+}
+
+static double mean_power(const problem *bound, const exact *values) {
+    int64_t count = reference_transforms(bound) * reference_points(bound);
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += square(values[i].re) + (bound->kind == KIND_C2R ? 0 : square(values[i].im));
+    return count > 0 ? sum / (double)count : 0;
+}
+
+/* Replaces the input in `expected` with the output. */
+static fftgen_status transform(const problem *bound, const operands *with, expectation *expected) {
+    int64_t count = reference_transforms(bound);
+    exact *in = expected->values;
+    if (problem_is_convolution(bound)) {
+        fftgen_status status =
+            convolve(bound, in, count, with->filter, &expected->values, &expected->power);
+        free(in);
+        return status;
     }
-    if (status == FFTGEN_OK)
-        *expected = self.dense;
-    else
-        free(self.dense);
-    return status;
+    TRY(problem_is_trigonometric(bound)
+            ? trigonometric_transform(bound, in, count)
+            : dft_axes(in, count, bound->rank, bound->shape, bound->inverse ? 1 : -1));
+    expected->power = mean_power(bound, in);
+    return FFTGEN_OK;
+}
+
+fftgen_status reference_transform(const problem *bound, void *const in[2], double scale,
+                                  const operands *with, expectation *expected) {
+    *expected = (expectation){0};
+    TRY(exact_allocate(reference_transforms(bound) * reference_points(bound), &expected->values));
+    long double norm = problem_is_convolution(bound) ? 1 : problem_scale(bound);
+    gathering self = {bound, in, scale * norm, expected->values};
+    parallel_for(stored_count(bound, &bound->in), 1, gather_part, &self);
+    return transform(bound, with, expected);
+}
+
+void expectation_free(expectation *self) {
+    free(self->values);
+    *self = (expectation){0};
 }
 
 /* The comparison */
@@ -144,10 +155,6 @@ typedef struct {
 
 static bool is_narrower_than_arithmetic(const problem *bound, scalar_type type) {
     return type != TYPE_F64 && type != problem_arithmetic(bound);
-}
-
-static double square(long double value) {
-    return (double)value * (double)value;
 }
 
 static void compare_scalar(scalar_type type, bool rounds, long double found, long double expected,
@@ -179,28 +186,23 @@ static void compare_part(void *context, int part, int64_t begin, int64_t end) {
     self->parts[part] = sums;
 }
 
-/* Rounding errors spread evenly over a transform's outputs, so a cut output that happens to hold
- * only small ones is measured against the mean power of them all. */
-static double mean_power(const problem *bound, const exact *expected) {
-    int64_t count = reference_transforms(bound) * reference_points(bound);
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += square(expected[i].re) + (bound->out.is_complex ? square(expected[i].im) : 0);
-    return sum / (double)count;
+/* Rounding errors spread evenly over a transform's outputs, so a part of them that happens to hold
+ * only small ones is measured against the mean power of them all. Returns that part's share of
+ * the mean power, or 0 if everything is stored. */
+static double stored_share(const problem *bound) {
+    bool is_complex =
+        problem_is_convolution(bound) ? bound->in.is_complex : bound->kind <= KIND_R2C;
+    if (is_complex && !bound->out.is_complex)
+        return 0.5;
+    for (int d = 0; d < bound->rank; d++)
+        if (problem_stored(&bound->out, d) < problem_length(bound, &bound->out, d))
+            return 1;
+    return problem_is_convolution(bound) ? 1 : 0;
 }
 
-static bool output_is_cut(const problem *bound) {
-    for (int d = 0; d < bound->rank; d++) {
-        const problem_window *window = &bound->out.window[d];
-        if (window->head + window->tail < problem_length(bound, &bound->out, d))
-            return true;
-    }
-    return false;
-}
-
-void reference_compare(const problem *bound, void *const out[2], const exact *expected,
+void reference_compare(const problem *bound, void *const out[2], const expectation *expected,
                        reference_sums *sums) {
-    comparison self = {.bound = bound, .planes = out, .expected = expected};
+    comparison self = {.bound = bound, .planes = out, .expected = expected->values};
     int64_t count = stored_count(bound, &bound->out);
     parallel_for(count, 1, compare_part, &self);
     double signal = 0;
@@ -209,9 +211,7 @@ void reference_compare(const problem *bound, void *const out[2], const exact *ex
         sums->rounding += self.parts[part].rounding;
         signal += self.parts[part].signal;
     }
-    if (count > 0 && output_is_cut(bound))
-        signal = fmax(signal, (double)count * mean_power(bound, expected));
-    sums->signal += signal;
+    sums->signal += fmax(signal, (double)count * expected->power * stored_share(bound));
     sums->points += count;
 }
 
@@ -219,23 +219,34 @@ double reference_error(const reference_sums *sums) {
     return sums->error == 0 ? 0 : sqrt(sums->error / sums->signal);
 }
 
-static bool has_large_prime(const problem *bound) {
-    for (int d = 0; d < bound->rank; d++) {
-        int64_t rest = bound->shape[d];
-        for (int64_t factor = 2; factor <= 13; factor++)
-            while (rest % factor == 0)
-                rest /= factor;
-        if (rest > 1)
-            return true;
+/* The length that an axis counts for in the bound. */
+static int64_t bound_length(const problem *bound, int axis) {
+    int64_t length = bound->shape[axis];
+    if (bound->kind == KIND_DCT1 || bound->kind == KIND_DST1)
+        return 2 * (bound->kind == KIND_DCT1 ? length - 1 : length + 1);
+    return problem_is_convolution(bound) ? bound->filter.period[axis] : length;
+}
+
+static bool has_large_prime(int64_t length) {
+    for (int64_t factor = 2; factor <= 13; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length > 1;
+}
+
+static double transform_bound(const problem *bound) {
+    double levels = 0;
+    bool is_doubled = false;
+    for (int axis = 0; axis < bound->rank; axis++) {
+        levels += log2((double)bound_length(bound, axis));
+        is_doubled = is_doubled || has_large_prime(bound_length(bound, axis));
     }
-    return false;
+    return scalar_roundoff(problem_arithmetic(bound)) * (2 + 1.2 * sqrt(levels)) *
+           (is_doubled ? 2 : 1) * (problem_is_convolution(bound) ? 2 : 1);
 }
 
 double reference_bound(const problem *bound, const reference_sums *sums) {
-    double roundoff = scalar_roundoff(problem_arithmetic(bound));
-    double arithmetic = roundoff * (2 + 1.2 * sqrt(log2((double)reference_points(bound))));
-    if (has_large_prime(bound))
-        arithmetic *= 2;
+    double arithmetic = transform_bound(bound);
     if (!is_narrower_than_arithmetic(bound, bound->out.type))
         return arithmetic;
     /* Rounding x + e lands within r + 2|e| of x, if rounding x lands within r. Integers and

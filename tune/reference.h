@@ -3,8 +3,7 @@
 #ifndef FFTGEN_REFERENCE_H
 #define FFTGEN_REFERENCE_H
 
-#include "format/problem.h"
-#include "tune/dft.h"
+#include "tune/operands.h"
 
 /* The product of the logical lengths. */
 int64_t reference_points(const problem *bound);
@@ -15,10 +14,17 @@ int64_t reference_transforms(const problem *bound);
  * range. With `hermitian` a dense c2r input gets the symmetry that other libraries insist on. */
 void reference_fill(const problem *bound, uint64_t seed, bool hermitian, void *const in[2]);
 
-/* Transforms `in`, and multiplies by the norm and by `scale`. The caller frees `expected`, a dense
- * array [transform][shape...] that is neither cut, halved nor rounded. */
+/* The right output, neither cut, halved nor rounded. */
+typedef struct {
+    exact *values; /* the dense array that a cursor's `logical` indexes */
+    double power;  /* the mean square of all that was computed, over which errors spread evenly */
+} expectation;
+
+/* Transforms `in`, and multiplies by the norm and by `scale`. `with` may be NULL if the problem has
+ * no filter and no functions. The caller frees `expected`, after a failure too. */
 fftgen_status reference_transform(const problem *bound, void *const in[2], double scale,
-                                  exact **expected);
+                                  const operands *with, expectation *expected);
+void expectation_free(expectation *self);
 
 /* Sums of squares, pooled over any number of comparisons. Start from {0}. */
 typedef struct {
@@ -29,7 +35,7 @@ typedef struct {
 } reference_sums;
 
 /* Adds the stored elements of `out` to `sums`. */
-void reference_compare(const problem *bound, void *const out[2], const exact *expected,
+void reference_compare(const problem *bound, void *const out[2], const expectation *expected,
                        reference_sums *sums);
 /* The relative L2 error, and the most that it may be. */
 double reference_error(const reference_sums *sums);

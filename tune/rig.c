@@ -67,11 +67,6 @@ fftgen_status rig_start(fftgen_rig *self, const char *words, const fftgen_tool_o
     return self->problem.failed ? error_no_memory() : FFTGEN_OK;
 }
 
-static int64_t side_bytes(const problem *bound, const problem_side *side) {
-    return stored_count(bound, side) * problem_planes(bound, side) *
-           problem_element_bytes(bound, side);
-}
-
 fftgen_status rig_choose_batch(job *timed) {
     problem *chosen = &timed->problem;
     if (chosen->batch[0] == 0)
@@ -85,7 +80,7 @@ fftgen_status rig_choose_batch(job *timed) {
         while (timed->profile.memory_bytes > 0 && bytes > timed->profile.memory_bytes / 12)
             bytes /= 2;
     }
-    int64_t count = bytes / side_bytes(chosen, &chosen->in);
+    int64_t count = bytes / stored_bytes(chosen, &chosen->in);
     problem bound;
     if (count > 1 && problem_bind(chosen, count, timed->options.extras, timed->options.extra_count,
                                   &bound) == FFTGEN_OK) {
@@ -187,7 +182,7 @@ static fftgen_status warm_up(fftgen_rig *self) {
 }
 
 fftgen_status rig_prepare_floor(fftgen_rig *self, const problem *bound) {
-    int64_t bytes = (side_bytes(bound, &bound->in) + side_bytes(bound, &bound->out)) / 2;
+    int64_t bytes = (stored_bytes(bound, &bound->in) + stored_bytes(bound, &bound->out)) / 2;
     bytes = (bytes + 15) / 16 * 16;
     int64_t slack = bytes >= PROPORTIONAL_BYTES ? bytes / 8 : 0;
     if (!self->floor.copier || llabs(self->floor.bytes - bytes) > slack)

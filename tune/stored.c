@@ -53,6 +53,14 @@ long double scalar_round(scalar_type type, long double value) {
     return ldexpl(rintl(ldexpl(value, -exponent)), exponent);
 }
 
+long double random_scalar(scalar_type type, uint64_t counter) {
+    double unit = (double)(random_bits(counter) >> 11) * 0x1p-53;
+    if (scalar_roundoff(type) > 0)
+        return 2 * unit - 1;
+    long double lowest = scalar_clamp(type, -INFINITY);
+    return lowest + floorl(unit * (scalar_clamp(type, INFINITY) + 1 - lowest));
+}
+
 static float half_value(uint16_t bits) {
     int exponent = (bits >> 10) & 31;
     int fraction = bits & 1023;
@@ -84,7 +92,7 @@ typedef union {
     uint32_t bits;
 } single;
 
-static long double scalar_read(scalar_type type, const void *plane, int64_t index) {
+long double scalar_read(scalar_type type, const void *plane, int64_t index) {
     switch (type) {
     case TYPE_I8:
         return ((const int8_t *)plane)[index];
@@ -103,7 +111,7 @@ static long double scalar_read(scalar_type type, const void *plane, int64_t inde
     }
 }
 
-static void scalar_write(scalar_type type, void *plane, int64_t index, long double value) {
+void scalar_write(scalar_type type, void *plane, int64_t index, long double value) {
     value = scalar_round(type, value);
     switch (type) {
     case TYPE_I8:
@@ -161,51 +169,98 @@ int64_t stored_count(const problem *bound, const problem_side *side) {
     return count;
 }
 
+static bool is_signal(const problem *bound, const problem_side *side) {
+    return side == &bound->in && bound->frames.hop > 0;
+}
+
+int64_t stored_bytes(const problem *bound, const problem_side *side) {
+    int64_t count = stored_count(bound, side);
+    if (is_signal(bound, side))
+        count = count / bound->batch[bound->batch_rank - 1] / problem_stored(side, 0) *
+                bound->frames.signal;
+    return count * problem_planes(bound, side) * problem_element_bytes(bound, side);
+}
+
+int64_t dense_length(const problem *bound, const problem_side *side, int axis) {
+    return side->is_half ? bound->shape[axis] : problem_length(bound, side, axis);
+}
+
 /* Adds one dimension's part of the position, or with a `weight` of -1 takes it away. */
 static void account(cursor *self, const struct cursor_dim *dim, int weight) {
     int64_t index = dim->window.start + dim->at;
     if (dim->at >= dim->window.head)
         index = dim->length - dim->window.tail + (dim->at - dim->window.head);
-    self->offset += weight * dim->at * dim->stride;
+    int64_t size = dim->blocks.size;
+    self->offset +=
+        weight * (size ? dim->at / size * dim->blocks.stride + dim->at % size * dim->stride
+                       : dim->at * dim->stride);
     self->logical += weight * index * dim->logical_stride;
     self->beyond += index >= dim->length ? weight : 0;
+}
+
+/* The same for the last two dimensions of a signal, which pick a sample together. */
+static void account_sample(cursor *self, int weight) {
+    const problem_frames *frames = self->frames;
+    if (!frames)
+        return;
+    int64_t sample =
+        self->dim[self->dims - 2].at * frames->hop + self->dim[self->dims - 1].at - frames->lead;
+    bool is_outside = sample < 0 || sample >= frames->signal;
+    if (is_outside && frames->padding != PAD_REFLECT) {
+        self->beyond += weight;
+        return;
+    }
+    if (is_outside)
+        sample = sample < 0 ? -sample : 2 * (frames->signal - 1) - sample;
+    self->offset += weight * sample * self->sample_stride;
 }
 
 void cursor_start(cursor *self, const problem *bound, const problem_side *side, int64_t element) {
     memset(self, 0, sizeof *self);
     self->dims = bound->batch_rank + bound->rank;
+    self->frames = is_signal(bound, side) ? &bound->frames : NULL;
+    self->sample_stride = side->stride[0];
     int64_t logical_stride = 1;
     for (int d = self->dims - 1; d >= 0; d--) {
         struct cursor_dim *dim = &self->dim[d];
         int axis = d - bound->batch_rank;
-        dim->stride = axis < 0 ? side->batch_stride[d] : side->stride[axis];
-        dim->length = axis < 0 ? bound->batch[d] : problem_length(bound, side, axis);
-        dim->window = axis < 0 ? (problem_window){0, dim->length, 0} : side->window[axis];
+        if (axis < 0)
+            *dim = (struct cursor_dim){.stride = side->batch_stride[d],
+                                       .length = bound->batch[d],
+                                       .window = {0, bound->batch[d], 0}};
+        else
+            *dim = (struct cursor_dim){.stride = self->frames ? 0 : side->stride[axis],
+                                       .length = problem_length(bound, side, axis),
+                                       .window = side->window[axis],
+                                       .blocks = side->blocks[axis]};
         dim->logical_stride = logical_stride;
-        logical_stride *= axis < 0 ? dim->length : bound->shape[axis];
+        logical_stride *= axis < 0 ? dim->length : dense_length(bound, side, axis);
         int64_t extent = dim->window.head + dim->window.tail;
         dim->at = element % extent;
         element /= extent;
         account(self, dim, 1);
     }
+    account_sample(self, 1);
 }
 
 void cursor_next(cursor *self) {
     struct cursor_dim *last = &self->dim[self->dims - 1];
-    if (last->at + 1 < last->window.head && last->window.start + last->at + 1 < last->length) {
+    if (last->at + 1 < last->window.head && last->window.start + last->at + 1 < last->length &&
+        !last->blocks.size && !self->frames) {
         last->at++;
         self->offset += last->stride;
         self->logical++;
         return;
     }
-    for (int d = self->dims - 1; d >= 0; d--) {
+    account_sample(self, -1);
+    bool wraps = true;
+    for (int d = self->dims - 1; d >= 0 && wraps; d--) {
         struct cursor_dim *dim = &self->dim[d];
         account(self, dim, -1);
-        bool wraps = ++dim->at == dim->window.head + dim->window.tail;
+        wraps = ++dim->at == dim->window.head + dim->window.tail;
         if (wraps)
             dim->at = 0;
         account(self, dim, 1);
-        if (!wraps)
-            return;
     }
+    account_sample(self, 1);
 }

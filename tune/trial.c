@@ -57,16 +57,30 @@ static int64_t item_step(const problem *bound, bool is_output) {
     return side->batch_stride[0] * problem_element_bytes(bound, side);
 }
 
-/* A prime, so that a kernel which mixes up items is caught whatever its tile. */
+/* After how many items of the outermost batch a convolution is back at its first filter. */
+static int64_t items_in_a_cycle(const problem *bound) {
+    if (!problem_is_convolution(bound))
+        return 1;
+    int64_t divisor = bound->filter.channels;
+    for (int64_t rest = reference_transforms(bound) / bound->batch[0]; rest > 0;) {
+        int64_t next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    return bound->filter.channels / divisor;
+}
+
+/* A prime number of cycles, so that a kernel which mixes up items is caught whatever its tile. */
 static int64_t distinct_items(const problem *bound) {
     static const int64_t primes[] = {3, 7, 13, 67, 257, 1031, 4099};
     int64_t points = reference_transforms(bound) / bound->batch[0] * reference_points(bound);
-    if (points >= INT64_C(1) << 22)
-        return 2;
+    int64_t cycle = items_in_a_cycle(bound);
+    if (points * cycle >= INT64_C(1) << 22)
+        return cycle > 1 ? cycle : 2;
     size_t choice = 0;
-    while (choice + 1 < COUNT_OF(primes) && primes[choice] * points < 65536)
+    while (choice + 1 < COUNT_OF(primes) && primes[choice] * cycle * points < 65536)
         choice++;
-    return primes[choice];
+    return primes[choice] * cycle;
 }
 
 /* Lays out a large batch as repeats of a few items, if its items lie apart from each other. */
@@ -114,6 +128,17 @@ static fftgen_status expect_room(const trial *self) {
     return FFTGEN_OK;
 }
 
+static fftgen_status create_extras(trial *self) {
+    const check_options *options = &self->options;
+    TRY(operands_create(&self->operands, &self->bound, options->seed));
+    self->extras = calloc(OPERANDS_MOST + options->extra_count, sizeof *self->extras);
+    if (!self->extras)
+        return error_no_memory();
+    for (size_t i = 0; i < options->extra_count; i++)
+        self->extras[(size_t)self->operands.count + i] = options->extras[i];
+    return FFTGEN_OK;
+}
+
 fftgen_status trial_create(trial *self, buffer_pool *pool, const problem *parsed, int64_t count,
                            const check_options *options) {
     *self = (trial){.pool = pool, .options = *options};
@@ -138,22 +163,28 @@ fftgen_status trial_create(trial *self, buffer_pool *pool, const problem *parsed
     void *planes[2];
     input_planes(self, planes);
     reference_fill(&self->distinct, options->seed, options->hermitian, planes);
-    return FFTGEN_OK;
+    return create_extras(self);
 }
 
 void trial_free(trial *self) {
     for (int r = 0; r < SLOT_PLANES; r++)
         free(self->regions[r].image);
-    free(self->expected);
+    operands_free(&self->operands);
+    free(self->extras);
+    expectation_free(&self->expected);
     *self = (trial){0};
 }
 
 fftgen_status trial_expect(trial *self) {
-    if (self->expected)
+    if (self->expected.values)
         return FFTGEN_OK;
     void *planes[2];
     input_planes(self, planes);
-    return reference_transform(&self->distinct, planes, self->options.scale, &self->expected);
+    fftgen_status status = reference_transform(&self->distinct, planes, self->options.scale,
+                                               &self->operands, &self->expected);
+    if (status != FFTGEN_OK)
+        expectation_free(&self->expected);
+    return status;
 }
 
 /* Gives a region the first place after `used` bytes that suits it, and returns the new count. */
@@ -202,6 +233,32 @@ static fftgen_status load_region(trial *self, const region *loaded) {
     return pool_tile(self->pool, loaded->place, loaded->bytes, loaded->image, loaded->period);
 }
 
+/* The operands share one buffer, between guard zones that turn a stray read into NaN. */
+static fftgen_status load_operands(trial *self) {
+    region homes[OPERANDS_MOST];
+    int64_t used = 0;
+    for (int i = 0; i < self->operands.count; i++) {
+        const operand *each = &self->operands.items[i];
+        homes[i] = (region){.bytes = each->bytes,
+                            .period = each->bytes,
+                            .image = each->data,
+                            .poison = INPUT_POISON,
+                            .alignment = each->element};
+        used = place_region(self, &homes[i], used);
+    }
+    bool replaced = false;
+    if (used > 0)
+        TRY(pool_reserve(self->pool, SLOT_OPERANDS, used, &replaced));
+    for (int i = 0; i < self->operands.count; i++) {
+        homes[i].place.handle = self->pool->slots[SLOT_OPERANDS].handle;
+        TRY(load_region(self, &homes[i]));
+        homes[i].place.bytes -= GUARD_BYTES;
+        self->extras[i] =
+            (fftgen_extra){.name = self->operands.items[i].name, .buffer = homes[i].place};
+    }
+    return FFTGEN_OK;
+}
+
 static fftgen_buffer plane_buffer(const trial *self, const trial_plane *plane) {
     const region *home = &self->regions[plane->region];
     return buffer_at(home->place, plane->distance - home->first);
@@ -211,8 +268,10 @@ static fftgen_status describe_launch(trial *self, const fftgen_plan *plan, fftge
     *launch = (fftgen_launch)FFTGEN_LAUNCH_INIT;
     launch->batch = self->bound.batch[0];
     launch->scale = self->options.scale;
-    launch->extras = self->options.extras;
-    launch->extra_count = self->options.extra_count;
+    launch->extras = self->extras;
+    launch->extra_count = (size_t)self->operands.count + self->options.extra_count;
+    if (!self->is_loaded)
+        TRY(load_operands(self));
     self->workspace.bytes = 0;
     if (plan && !self->options.library_workspace)
         TRY(fftgen_plan_workspace_bytes(plan, launch, &self->workspace.bytes));

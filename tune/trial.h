@@ -38,8 +38,10 @@ typedef struct {
     region workspace;
     trial_plane in[2];
     trial_plane out[2];
-    exact *expected; /* for `distinct`; NULL until it is first needed */
-    bool is_loaded;  /* the device holds the input */
+    operands operands;
+    fftgen_extra *extras; /* the operands', then the options' */
+    expectation expected; /* for `distinct`; it is made when first needed */
+    bool is_loaded;       /* the device holds the input */
 } trial;
 
 /* Makes the input for `count` items. Call trial_free after a failure too. */
