@@ -9,6 +9,7 @@
 #define PROBLEM_LATE INT64_MIN /* a stride or batch extent written `?` */
 
 #define PROBLEM_FUNCTIONS_BYTES 512
+#define PROBLEM_PREFIX_BYTES 24
 
 typedef enum {
     KIND_C2C,
@@ -108,8 +109,8 @@ static inline bool problem_is_convolution(const problem *self) {
 fftgen_status problem_parse(const char *words, problem *self);
 /* Appends the canonical text. */
 void problem_print(const problem *self, text *out);
-/* Appends the canonical text with an outermost batch count of 1: equal for two problems exactly
- * when the same kernels serve both. */
+/* Appends the canonical text with an outermost batch count of 1, and functions by their base
+ * names: equal for two problems exactly when the same plan of a bundle serves both. */
 void problem_print_key(const problem *self, text *out);
 
 /* Makes `bound`, a problem with no `?`, from a launch's outermost count and extras, and validates
@@ -122,8 +123,8 @@ fftgen_status problem_bind(const problem *self, int64_t count, const fftgen_extr
 #define PROBLEM_NAME_BYTES 16
 void problem_stride_name(const problem *self, const problem_side *side, int dim,
                          char name[PROBLEM_NAME_BYTES]);
-/* Reads "in_strideD", "out_strideD" or "batchD" from a bound problem. In place a launch may give
- * one side's strides alone, so formulas take their values from here and not from the extras. */
+/* Reads "in_strideD", "out_strideD", "batchD" or "signal" from a bound problem. A launch may leave
+ * some to be implied, so formulas take their values from here and not from the extras. */
 bool problem_argument(const problem *bound, const char *name, int64_t *value);
 
 const char *scalar_name(scalar_type type);
@@ -143,10 +144,35 @@ int problem_planes(const problem *self, const problem_side *side);
 int problem_element_bytes(const problem *self, const problem_side *side);
 /* The bytes [first, end) that one plane of a bound problem spans, counted from index 0. */
 void problem_span(const problem *self, const problem_side *side, int64_t *first, int64_t *end);
+/* A side as an array in memory. In the input of a short-time transform the frames have the extent
+ * 1, and the axis is the whole signal. Either result may be PROBLEM_LATE until it is bound. */
+int64_t problem_extent(const problem *self, const problem_side *side, int dim);
+int64_t problem_stride(const problem *self, const problem_side *side, int dim);
+/* The bytes from index 0 to the element of that array that has these indices, one for each `dim`.
+ */
+int64_t problem_offset(const problem *bound, const problem_side *side, const int64_t *index);
+/* The least and the greatest distance, in elements, that one dimension with no `?` moves. */
+void problem_reach(const problem *self, const problem_side *side, int dim, int64_t *least,
+                   int64_t *most);
+/* The sample that a stored point of a frame is, or -1 where the padding is zero. */
+int64_t problem_sample(const problem *bound, int64_t frame, int64_t point);
 /* The factor that the norm puts on the output. */
 long double problem_scale(const problem *self);
 
-/* Convolutions and correlations. The index, in the `full` result, of the output's first point. */
+/* One entry of `load=` or `store=`. No part holds a control character, a quote, a backslash, `*` or
+ * `?`, and all are valid UTF-8, so they are safe inside a comment or a string. */
+typedef struct {
+    char source[PROBLEM_FUNCTIONS_BYTES]; /* as written: a name, or a path that ends in .lua */
+    char name[PROBLEM_FUNCTIONS_BYTES];   /* without folders and .lua; not always an identifier */
+    char prefix[PROBLEM_PREFIX_BYTES];    /* an identifier, or empty */
+    bool is_file;
+} problem_function;
+
+/* Start with `*at` at a side's `functions`. Returns false past the last. */
+bool problem_next_function(const char **at, problem_function *function);
+
+/* Convolutions and correlations. The index, in the `full` result, of the output's first point. A
+ * circular one starts at 0 for conv, and at the filter's length less 1 for corr. */
 int64_t problem_mode_start(const problem *self, int axis);
 /* Whether one transform of the period's length covers the axis; if not, it takes overlap-save. */
 bool problem_period_suffices(const problem *self, int axis);

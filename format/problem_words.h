@@ -6,7 +6,7 @@
 
 #define PROBLEM_TEXT_BYTES 2048
 
-/* In canonical order; those from WORD_FILTER on are known but not supported. */
+/* In canonical order. */
 typedef enum {
     WORD_KIND,
     WORD_PRECISION,
@@ -24,8 +24,16 @@ typedef enum {
     WORD_IN_TYPE,
     WORD_OUT_TYPE,
     WORD_IN_REAL,
+    WORD_OUT_REAL,
+    WORD_IN_BLOCKS,
+    WORD_OUT_BLOCKS,
     WORD_FILTER,
     WORD_MODE,
+    WORD_PERIOD,
+    WORD_CHANNELS,
+    WORD_SIGNAL,
+    WORD_HOP,
+    WORD_PAD,
     WORD_LOAD,
     WORD_STORE,
     WORD_COUNT
@@ -34,6 +42,7 @@ typedef enum {
 typedef struct {
     const char *value[WORD_COUNT]; /* NULL if the word is absent; empty for a switch */
     char storage[PROBLEM_TEXT_BYTES + 2];
+    char functions[2][PROBLEM_TEXT_BYTES]; /* the values of load= and store=, as typed */
 } problem_words;
 
 /* Ends with NULL. */

@@ -11,6 +11,15 @@ static char lower(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
+bool word_is_identifier(const char *word) {
+    for (const char *at = word; *at; at++) {
+        bool is_letter = lower(*at) >= 'a' && lower(*at) <= 'z';
+        if (!is_letter && *at != '_' && (at == word || !word_is_digit(*at)))
+            return false;
+    }
+    return *word != '\0';
+}
+
 /* Reads one character as its plain form. */
 static char read_plain(const char **at) {
     static const struct {
@@ -39,7 +48,7 @@ static char read_plain(const char **at) {
 }
 
 static bool is_numeral(char letter) {
-    return (letter >= '0' && letter <= '9') || letter == '?';
+    return word_is_digit(letter) || letter == '?';
 }
 
 /* Whether the space between `tidy` and `letter`, which `rest` follows, is inside one word. */

@@ -6,6 +6,13 @@
 
 #include <stdbool.h>
 
+static inline bool word_is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+/* Whether the whole of `word` is a C identifier. */
+bool word_is_identifier(const char *word);
+
 /* Copies `typed` in lower case with single spaces between words, none around the signs `=,+:^` or
  * an `x` between numbers, and ASCII for typographic signs and spaces. False if it does not fit. */
 bool words_tidy(const char *typed, char *tidy, size_t capacity);

@@ -8,30 +8,29 @@ static void print_number(int64_t number, text *out) {
 }
 
 static void print_extent(const problem *task, const problem_side *side, int dim, text *out) {
-    if (dim >= task->batch_rank)
-        print_number(problem_stored(side, dim - task->batch_rank), out);
-    else if (task->batch[dim] == PROBLEM_LATE)
+    int64_t extent = problem_extent(task, side, dim);
+    if (extent != PROBLEM_LATE)
+        print_number(extent, out);
+    else if (dim < task->batch_rank)
         text_printf(out, "batch%d", dim);
     else
-        print_number(task->batch[dim], out);
-}
-
-static int64_t stride_at(const problem *task, const problem_side *side, int dim) {
-    return dim < task->batch_rank ? side->batch_stride[dim] : side->stride[dim - task->batch_rank];
+        text_printf(out, "signal");
 }
 
 /* The bytes along `dim`. */
 static void print_step(const problem *task, const problem_side *side, int dim, text *out) {
     char name[PROBLEM_NAME_BYTES];
-    if (stride_at(task, side, dim) != PROBLEM_LATE) {
-        print_number(stride_at(task, side, dim) * problem_element_bytes(task, side), out);
+    if (problem_stride(task, side, dim) != PROBLEM_LATE) {
+        print_number(problem_stride(task, side, dim) * problem_element_bytes(task, side), out);
     } else if (side->has_strides) {
         problem_stride_name(task, side, dim, name);
         text_printf(out, "%d * %s", problem_element_bytes(task, side), name);
     } else {
-        print_step(task, side, dim + 1, out);
+        /* The frames take up no room in the input. */
+        int inner = problem_stride(task, side, dim + 1) == 0 ? dim + 2 : dim + 1;
+        print_step(task, side, inner, out);
         text_printf(out, " * ");
-        print_extent(task, side, dim + 1, out);
+        print_extent(task, side, inner, out);
     }
 }
 
@@ -40,17 +39,18 @@ static json_t *item_bound(const problem *task, const problem_side *side, int dir
     text out = {0};
     int64_t known = direction > 0 ? problem_element_bytes(task, side) : 0;
     for (int dim = 1; dim < task->batch_rank + task->rank; dim++) {
-        int64_t stride = stride_at(task, side, dim);
-        int64_t extent = dim < task->batch_rank ? task->batch[dim]
-                                                : problem_stored(side, dim - task->batch_rank);
-        if (stride == PROBLEM_LATE || extent == PROBLEM_LATE) {
+        if (problem_stride(task, side, dim) == PROBLEM_LATE ||
+            problem_extent(task, side, dim) == PROBLEM_LATE) {
             text_printf(&out, "%s(0, (", direction > 0 ? "max" : "min");
             print_extent(task, side, dim, &out);
             text_printf(&out, " - 1) * ");
             print_step(task, side, dim, &out);
             text_printf(&out, ") + ");
-        } else if (extent > 0 && stride * direction > 0) {
-            known += (extent - 1) * stride * problem_element_bytes(task, side);
+        } else {
+            int64_t least = 0;
+            int64_t most = 0;
+            problem_reach(task, side, dim, &least, &most);
+            known += (direction > 0 ? most : least) * problem_element_bytes(task, side);
         }
     }
     print_number(known, &out);

@@ -197,12 +197,15 @@ typedef struct fftgen_extra_info {
     int32_t has_default; /* a launch may leave it out, and then it is `integer` or `real` */
     int64_t integer;
     double real;
-    int64_t element_bytes; /* a buffer's */
+    /* The rest describe a buffer. */
+    const char *scalar; /* "f32" or "f64"; a constant */
+    int32_t is_complex; /* each element is two scalars */
+    int32_t element_bytes;
     int64_t bytes; /* the least that a buffer holds; 0 if any size serves, or if a launch decides */
 } fftgen_extra_info;
 
 #define FFTGEN_EXTRA_INFO_INIT                                                                     \
-    { sizeof(fftgen_extra_info), NULL, FFTGEN_EXTRA_INTEGER, 0, 0, 0, 0, 0 }
+    { sizeof(fftgen_extra_info), NULL, FFTGEN_EXTRA_INTEGER, 0, 0, 0, NULL, 0, 0, 0 }
 
 /* The extras that the plan's functions declare, and a convolution's "spectrum". */
 FFTGEN_API size_t fftgen_plan_extra_count(const fftgen_plan *plan);
@@ -247,7 +250,7 @@ FFTGEN_API fftgen_status fftgen_execute_host_with(const fftgen_plan *plan, const
 
 /* Layouts */
 
-#define FFTGEN_MOST_DIMS 8
+#define FFTGEN_MOST_DIMS 9
 
 typedef enum fftgen_side { FFTGEN_INPUT = 0, FFTGEN_OUTPUT = 1 } fftgen_side;
 

@@ -3,6 +3,7 @@
 #include "tests/support/tap.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static problem parsed(const char *words) {
@@ -37,9 +38,23 @@ static void test_canonical(void) {
         "c2c f32 1x8 out-strides=0,1",
         "c2c f32 8x8 batch=3 in-place in-strides=64,8,1 out-strides=64,1,8",
         "c2c f32 1073741824",
+        "dct2 f32 34x34 inverse norm=ortho in-place",
+        "conv f32 1024 batch=8 in-real filter=1024 mode=causal channels=4",
+        "corr f64 20x30 planar out-real filter=3x5 mode=same period=32x8",
+        "r2c f32 512 batch=3 in-shape=400 signal=? hop=160 pad=reflect load=multiply store=power",
+        "r2c f32 8 in-strides=2 out-strides=1,100 signal=64 hop=4",
+        "c2c f32 8x12 out-real in-blocks=0,4:100 out-blocks=2:50,0",
+        "c2c f32 8 load=Hann,../My/Window.lua:w store=\"a b/\xC3\x97.lua\":second,fftshift",
     };
     static const char *const spelt[][2] = {
         {"2048", "c2c f32 2048"},
+        {"LOAD = A ,\tb:P 8 Store=\"x\" out-real", "c2c f32 8 out-real load=A,b:P store=x"},
+        {"store=\"in place.lua:p\" 8", "c2c f32 8 store=\"in place.lua\":p"},
+        {"8 out-real store=magnitude:m", "c2c f32 8 store=magnitude:m"},
+        {"DST4 8 in-real out-real", "dst4 f32 8"},
+        {"conv 8 filter=3 mode=full period=10 channels=1", "conv f32 8 filter=3"},
+        {"8 pad=none hop=2 signal=2^5 batch=1 in-strides=32,1", "c2c f32 8 signal=32 hop=2"},
+        {"8 in-blocks=8:100 out-blocks=0", "c2c f32 8"},
         {"in-place NORM=Ortho\tF64  1080X1920 R2C\r\n", "r2c f64 1080x1920 norm=ortho in-place"},
         {"\xEF\xBB\xBF"
          "1080\xC3\x97"
@@ -65,6 +80,8 @@ static void test_canonical(void) {
 
     static const char *const keys[][2] = {
         {"8 batch=64", "c2c f32 8"},
+        {"8 load=/a/b/Hann.lua:w,\"c/d e.lua\"", "c2c f32 8 load=Hann:w,\"d e\""},
+        {"8 store=mine/power.lua", "c2c f32 8 store=power.lua"},
         {"8 batch=64x3", "c2c f32 8 batch=1x3"},
         {"8 batch=5 in-strides=16,2", "c2c f32 8 in-strides=2"},
         {"8 batch=5 in-strides=1,5", "c2c f32 8 batch=1 in-strides=1,5"},
@@ -106,6 +123,16 @@ static void test_layouts(void) {
         {"8x8 in-shape=10x2:5 out-shape=1+2x8", "30 3 1 [0,240) > 24 8 1 [0,192)"},
         {"4x4 in-strides=1,1 out-strides=5,1", "7 1 1 [0,56) > 20 5 1 [0,152)"},
         {"8 batch=0", "8 1 [0,0) > 8 1 [0,0)"},
+        {"dct1 8 batch=2", "8 1 [0,64) > 8 1 [0,64)"},
+        {"8 batch=2 in-place store=power", "8 1 [0,128) > 16 1 [0,96)"},
+        {"conv 8 filter=3 in-real", "8 1 [0,32) > 10 1 [0,40)"},
+        {"conv 8 filter=3 batch=2 in-place", "10 1 [0,144) > 10 1 [0,160)"},
+        {"corr 3 filter=8 mode=valid", "3 1 [0,24) > 6 1 [0,48)"},
+        {"r2c 8 batch=2 signal=21 hop=4", "21 0 1 [0,168) > 20 5 1 [0,320)"},
+        {"r2c 8 in-shape=5 signal=21 hop=4 pad=zeros", "21 0 1 [0,84) > 30 5 1 [0,240)"},
+        {"8 signal=20 hop=4 in-strides=-2", "40 0 -2 [-304,8) > 32 8 1 [0,256)"},
+        {"2x10 out-blocks=0,4:8", "20 10 1 [0,160) > 24 4 1 [0,176)"},
+        {"10 in-blocks=4:1 in-strides=-3", "12 -3 [-72,24) > 10 1 [0,80)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_printed(print_layout, cases[i][0], cases[i][1], cases[i][0]);
@@ -114,6 +141,42 @@ static void test_layouts(void) {
 static void test_refusals(void) {
     static const char *const invalid[][2] = {
         {"", "no shape"},
+        {"dct1 4x1", "at least 2"},
+        {"conv 8", "needs filter="},
+        {"8 mode=same", "only to conv and corr"},
+        {"conv 8 filter=3 same", "did you mean 'mode=same'"},
+        {"conv 8 filter=3 norm=ortho", "'norm' does not apply"},
+        {"conv 8x8 filter=3", "filter needs one entry for each axis"},
+        {"conv 8 filter=3 period=4x4", "period needs one entry for each axis"},
+        {"conv 8 filter=3 period=2", "shorter than the filter"},
+        {"conv 8 filter=3 period=4 in-place", "overlap-save"},
+        {"conv 8 filter=9 mode=circular", "no longer than the signal"},
+        {"conv 8x8 filter=3x9 mode=valid", "along every axis"},
+        {"conv 2^30 filter=2", "longer than 2^30"},
+        {"conv 8 filter=3 channels=0", "not from 1 to 2^30"},
+        {"8 signal=64", "both signal= and hop="},
+        {"8x8 signal=64 hop=1", "with one axis"},
+        {"c2r 8 signal=64 hop=1", "only to c2c and r2c"},
+        {"8 signal=64 hop=1 in-place", "does not work in place"},
+        {"8 signal=7 hop=1", "a frame needs 8"},
+        {"8 signal=4 hop=1 pad=reflect", "a frame needs 5"},
+        {"8 signal=64 hop=4 out-strides=1", "the frames and the bins: 2, not 1"},
+        {"8 signal=9 hop=1 batch=1x1x1x1x1x1x1", "with the frames"},
+        {"dct2 8 in-blocks=2:4", "only to c2c, r2c and c2r"},
+        {"8 in-blocks=2:4 in-place", "does not work in place"},
+        {"8 in-blocks=2", "malformed in-blocks"},
+        {"8 in-blocks=2:4 in-strides=?", "in blocks cannot be ?"},
+        {"8 out-blocks=4:3", "overlaps itself"},
+        {"8 out-blocks=4:2^61", "overflows"},
+        {"8 load=", "needs a value"},
+        {"8 load=a load=b", "given twice"},
+        {"8 load=a,,b", "empty"},
+        {"8 load=a,", "empty"},
+        {"8 load=\"a.lua", "not closed"},
+        {"8 load=a/b", "does not end in .lua"},
+        {"8 load=a:1", "must be an identifier"},
+        {"8 load=a*/b.lua", "no \\, * or ?"},
+        {"8 load=a<b", "holds one of"},
         {"c2c 0", "length 0"},
         {"2^30x1073741825", "length 1073741825"},
         {"-8", "malformed shape '-8'"},
@@ -159,17 +222,18 @@ static void test_refusals(void) {
         {"8 batch=2 in-place in-strides=8,-1 out-strides=8,1", "items of the batch overlap"},
         {"8 batch=2 in-place in-strides=1,3 out-strides=1,2", "items of the batch overlap"},
     };
-    static const char *const unsupported[][2] = {
-        {"dct2 f32 34x34", "dct2"},      {"conv 8 filter=3", "conv"}, {"8 load=multiply", "load="},
-        {"r2c 8 store=power", "store="}, {"8 mode=same", "mode="},
-    };
     problem self;
     for (size_t i = 0; i < COUNT_OF(invalid); i++)
         tap_refused(problem_parse(invalid[i][0], &self), FFTGEN_INVALID, invalid[i][1],
                     "refuses '%s'", invalid[i][0]);
-    for (size_t i = 0; i < COUNT_OF(unsupported); i++)
-        tap_refused(problem_parse(unsupported[i][0], &self), FFTGEN_UNSUPPORTED, unsupported[i][1],
-                    "declines '%s'", unsupported[i][0]);
+    static const char *const hidden[] = {"\"a\nb\"", "\xFF", "\xC0\xAF", "a\xE2\x80\xA8",
+                                         "\xC2\x85"};
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
+        char words[32];
+        snprintf(words, sizeof words, "8 load=%s", hidden[i]);
+        tap_refused(problem_parse(words, &self), FFTGEN_INVALID, "plain UTF-8",
+                    "refuses a name with a line break or bad UTF-8, case %zu", i);
+    }
     char endless[5000] = "";
     memset(endless, '8', sizeof endless - 1);
     tap_refused(problem_parse(endless, &self), FFTGEN_INVALID, "2048 bytes", "endless text");
@@ -210,6 +274,12 @@ static void test_binding(void) {
     check_bound("8 batch=4 out-strides=1,4", 5, NULL, 0, "overlaps itself");
     check_bound("8 in-place in-shape=4", 2, NULL, 0, "same batch strides");
     check_bound("8", INT64_MAX, NULL, 0, "overflow");
+    check_bound("8 batch=2x3 signal=? hop=4", 2, "signal", 17, "51 17 0 1 [0,816) > 72 24 8 1 [0");
+    check_bound("8 batch=2 signal=? hop=4", 2, "batch1", 3, "lacks the extra 'signal'");
+    check_bound("8 signal=? hop=4", 1, "signal", 7, "too short");
+    check_bound("8 signal=? hop=4", 1, "signal", INT64_MAX, "from 1 to 2^56");
+    check_bound("8 signal=? hop=4 in-strides=2", 2, "signal", 8, "needs batch=");
+    check_bound("8 batch=2 signal=9 hop=4 in-strides=1,?", 2, "in_stride1", 2, "1 0 2 [0,144)");
     check_bound("8", -2, NULL, 0, "negative");
 
     problem self = parsed("2x8 in-strides=20,1");
@@ -227,6 +297,10 @@ static void test_scale(void) {
         long double scale;
     } cases[] = {
         {"4x4 inverse", 1},
+        {"dct1 5 norm=forward", 0.125L},
+        {"dst1 7 norm=ortho", 0.25L},
+        {"dct3 2x4 inverse norm=backward", 0.03125L},
+        {"conv 5x2 filter=4x1", 0.0625L},
         {"4x4 norm=backward", 1},
         {"c2r 4x4 norm=backward", 0.0625L},
         {"r2c 4x4 norm=forward out-shape=1x1", 0.0625L},
@@ -237,6 +311,45 @@ static void test_scale(void) {
         problem self = parsed(cases[i].words);
         tap_check(problem_scale(&self) == cases[i].scale, "scale of %s", cases[i].words);
     }
+}
+
+static void print_filter(const problem *self, text *out) {
+    problem filter;
+    problem_of_filter(self, &filter);
+    problem_print(&filter, out);
+    text_printf(out, "; from %" PRId64 "%s", problem_mode_start(self, 0),
+                problem_period_suffices(self, 0) ? "" : " in pieces");
+}
+
+static void test_filters(void) {
+    static const char *const cases[][2] = {
+        {"conv 1024 filter=1024 mode=causal in-real", "r2c f32 2048 in-shape=1024; from 0"},
+        {"conv 1 filter=1", "c2c f32 1; from 0"},
+        {"conv 3 filter=1", "c2c f32 4 in-shape=1; from 0"},
+        {"conv 2 filter=21 mode=same", "c2c f32 24 in-shape=21; from 10"},
+        {"corr 100 filter=9 mode=valid", "c2c f32 112 in-shape=9; from 8"},
+        {"conv 26 filter=3 mode=circular", "c2c f32 26 in-shape=3; from 0"},
+        {"corr 17 filter=3 mode=circular", "c2c f32 20 in-shape=3; from 2 in pieces"},
+        {"conv 17 filter=3 mode=circular in-place", "c2c f32 17 in-shape=3; from 0"},
+        {"conv 10^6 filter=300", "c2c f32 2048 in-shape=300; from 0 in pieces"},
+        {"conv 1000x20 filter=5x5", "c2c f32 64x24 in-shape=5x5; from 0 in pieces"},
+        {"conv f16 8 filter=3 channels=5 planar in-type=i8",
+         "c2c f32 10 batch=5 in-shape=3 in-type=f16; from 0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check_printed(print_filter, cases[i][0], cases[i][1], cases[i][0]);
+}
+
+static void test_places(void) {
+    problem mirrored = parsed("4 signal=5 hop=2 pad=reflect");
+    problem zeros = parsed("4 signal=5 hop=2 pad=zeros");
+    tap_check(mirrored.batch[1] == 3 && problem_sample(&mirrored, 0, 0) == 2 &&
+                  problem_sample(&mirrored, 1, 1) == 1 && problem_sample(&mirrored, 2, 3) == 3 &&
+                  problem_sample(&zeros, 0, 1) == -1 && problem_sample(&zeros, 2, 3) == -1,
+              "frames reflect as in NumPy, or meet zeros");
+    problem blocked = parsed("2x10 batch=2 out-blocks=0,4:8");
+    tap_check(problem_offset(&blocked, &blocked.out, (int64_t[]){1, 1, 9}) == 360,
+              "an element in blocks lies where its block and its place in it say");
 }
 
 static int draw(uint64_t *state, int count) {
@@ -339,6 +452,8 @@ int main(int argc, char **argv) {
     test_refusals();
     test_binding();
     test_scale();
+    test_filters();
+    test_places();
     test_random();
     return tap_finish();
 }

@@ -1,0 +1,133 @@
+/* The lists of `load=` and `store=`. Their names reach comments in kernels, C strings and JSON, so
+ * whatever could end one of those is refused here, once. */
+#include "format/problem_private.h"
+#include "format/words.h"
+
+#include <string.h>
+
+enum { REAL_BUILT_INS = 3 }; /* the first of these yield a real */
+static const char *const built_ins[] = {"magnitude",        "power",    "decibels", "multiply",
+                                        "multiply_complex", "fftshift", "ifftshift"};
+
+static size_t built_in_place(const char *name) {
+    size_t place = 0;
+    while (place < COUNT_OF(built_ins) && strcmp(name, built_ins[place]) != 0)
+        place++;
+    return place;
+}
+
+bool problem_next_function(const char **at, problem_function *function) {
+    if (!**at)
+        return false;
+    memset(function, 0, sizeof *function);
+    size_t length = strcspn(*at, ",");
+    memcpy(function->source, *at, length);
+    *at += length + ((*at)[length] == ',');
+    char *colon = strrchr(function->source, ':');
+    if (colon && word_is_identifier(colon + 1) && strlen(colon) <= PROBLEM_PREFIX_BYTES) {
+        memcpy(function->prefix, colon + 1, strlen(colon));
+        *colon = '\0';
+    }
+    const char *slash = strrchr(function->source, '/');
+    const char *name = slash ? slash + 1 : function->source;
+    length = strlen(name);
+    function->is_file = length >= 4 && strcmp(name + length - 4, ".lua") == 0;
+    memcpy(function->name, name, function->is_file ? length - 4 : length);
+    return true;
+}
+
+/* Reads one character of UTF-8; 0 if it is malformed. */
+static uint32_t read_character(const char **at) {
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    uint32_t code = (unsigned char)*(*at)++;
+    if (code < 0x80)
+        return code;
+    if (code < 0xC0 || code > 0xF4)
+        return 0;
+    int more = 1 + (code >= 0xE0) + (code >= 0xF0);
+    code &= 0x3FU >> more;
+    for (int i = 0; i < more; i++) {
+        if ((**at & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (*(*at)++ & 0x3FU);
+    }
+    return code < least[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : code;
+}
+
+/* No controls, no line breaks, nothing that reorders a line, and none of `signs`. */
+static bool is_harmless(const char *name, const char *signs) {
+    while (*name) {
+        uint32_t code = read_character(&name);
+        if (code < ' ' || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+            (code >= 0x2066 && code <= 0x2069) || (code < 0x80 && strchr(signs, (int)code)))
+            return false;
+    }
+    return true;
+}
+
+static fftgen_status check_function(const char *word, const problem_function *function) {
+    const char *name = function->name;
+    if (!is_harmless(function->source, "\\*?"))
+        return error_set(FFTGEN_INVALID, "%s= takes plain UTF-8 text, with no \\, * or ?", word);
+    if (!*name || *name == ' ' || name[strlen(name) - 1] == ' ')
+        return error_set(FFTGEN_INVALID,
+                         "%s= has a name that is empty, or that a space starts or ends", word);
+    if (!function->is_file && strchr(function->source, '/'))
+        return error_set(FFTGEN_INVALID, "the path '%s' does not end in .lua", function->source);
+    if (strchr(name, ':'))
+        return error_set(FFTGEN_INVALID,
+                         "the prefix in '%s' must be an identifier of up to %d bytes",
+                         function->source, PROBLEM_PREFIX_BYTES - 1);
+    if (!is_harmless(name, "#$&';<=>`|"))
+        return error_set(FFTGEN_INVALID, "the function's name '%s' holds one of #$&';<=>`|", name);
+    return FFTGEN_OK;
+}
+
+fftgen_status problem_read_functions(const char *word, const char *value, problem_side *side) {
+    if (!value)
+        return FFTGEN_OK;
+    char *list = side->functions;
+    size_t length = 0;
+    bool is_quoted = false;
+    for (const char *at = value; *at; at++) {
+        is_quoted = is_quoted != (*at == '"');
+        bool is_space = *at == ' ' || (*at >= '\t' && *at <= '\r');
+        if (*at == '"' || (is_space && (!is_quoted || length == 0 || list[length - 1] == ',')))
+            continue;
+        if (length + 1 == PROBLEM_FUNCTIONS_BYTES)
+            return error_set(FFTGEN_INVALID, "%s= is over %zu bytes long", word, length);
+        list[length++] = *at;
+    }
+    if (is_quoted)
+        return error_set(FFTGEN_INVALID, "%s= has a quote that is not closed", word);
+    if (length == 0 || list[length - 1] == ',')
+        return error_set(FFTGEN_INVALID, "%s= has a name that is empty", word);
+    problem_function function;
+    for (const char *at = list; problem_next_function(&at, &function);)
+        TRY(check_function(word, &function));
+    return FFTGEN_OK;
+}
+
+bool problem_implies_real_output(const problem *self) {
+    problem_function function;
+    for (const char *at = self->out.functions; problem_next_function(&at, &function);) {
+        if (built_in_place(function.source) < REAL_BUILT_INS)
+            return true;
+    }
+    return self->kind == KIND_C2R || problem_is_trigonometric(self) ||
+           (problem_is_convolution(self) && !self->in.is_complex);
+}
+
+void problem_print_functions(const problem_side *side, const char *word, bool by_base_name,
+                             text *out) {
+    problem_function function;
+    for (const char *at = side->functions; problem_next_function(&at, &function); word = ",") {
+        const char *name = by_base_name ? function.name : function.source;
+        /* A file keeps its ending where it would pass for a built-in, or for another file. */
+        bool keeps_ending = by_base_name && function.is_file &&
+                            (built_in_place(name) < COUNT_OF(built_ins) || strstr(name, ".lua"));
+        const char *quote = strchr(name, ' ') ? "\"" : "";
+        text_printf(out, "%s%s%s%s%s%s%s", word, quote, name, keeps_ending ? ".lua" : "", quote,
+                    *function.prefix ? ":" : "", function.prefix);
+    }
+}

@@ -1,0 +1,144 @@
+/* Sorts the words of a problem, which come in any order, into their places. */
+#include "format/problem_words.h"
+
+#include "format/problem_private.h"
+#include "format/words.h"
+
+#include <string.h>
+
+const char *const problem_word_names[] = {
+    "kind",       "precision", "n",        "batch",      "inverse",     "norm",
+    "planar",     "in-place",  "arena",    "in-strides", "out-strides", "in-shape",
+    "out-shape",  "in-type",   "out-type", "in-real",    "out-real",    "in-blocks",
+    "out-blocks", "filter",    "mode",     "period",     "channels",    "signal",
+    "hop",        "pad",       "load",     "store",      NULL};
+
+bool problem_word_is_switch(problem_word word) {
+    return word == WORD_INVERSE || word == WORD_PLANAR || word == WORD_IN_PLACE ||
+           word == WORD_ARENA || word == WORD_IN_REAL || word == WORD_OUT_REAL;
+}
+
+static fftgen_status unknown_word(const char *word) {
+    if (word_index(word, problem_norm_names) >= 0)
+        return error_set(FFTGEN_INVALID, "unknown word '%s'; did you mean 'norm=%s'?", word, word);
+    if (word_index(word, problem_mode_names) >= 0)
+        return error_set(FFTGEN_INVALID, "unknown word '%s'; did you mean 'mode=%s'?", word, word);
+    const char *const *lists[] = {problem_kind_names, problem_precision_names, problem_word_names};
+    const char *choices[WORD_COUNT + KIND_CORR + TYPE_F64 + 3];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const char *const *name = lists[i]; *name; name++)
+            choices[count++] = *name;
+    }
+    choices[count] = NULL;
+    return word_unknown("word", word, choices);
+}
+
+/* Which word stands alone like this, with no name before it; or -1. */
+static int classify_bare(const char *word) {
+    if (word_is_digit(word[0]) || (word[0] == '-' && word_is_digit(word[1])) || word[0] == '?')
+        return WORD_N;
+    if (word_index(word, problem_kind_names) >= 0)
+        return WORD_KIND;
+    return word_index(word, problem_type_names) >= 0 ? WORD_PRECISION : -1;
+}
+
+static fftgen_status place_word(char *word, problem_words *words) {
+    int place = classify_bare(word);
+    const char *value = word;
+    if (place < 0) {
+        char *equals = strchr(word + 1, '=');
+        if (equals)
+            *equals = '\0';
+        value = equals ? equals + 1 : "";
+        place = word_index(word, problem_word_names);
+        if (place < 0)
+            return unknown_word(word);
+        if (problem_word_is_switch((problem_word)place) && equals)
+            return error_set(FFTGEN_INVALID, "'%s' takes no value", word);
+        if (!problem_word_is_switch((problem_word)place) && !*value)
+            return error_set(FFTGEN_INVALID, "'%s' needs a value: %s=...", word, word);
+    }
+    const char *earlier = words->value[place];
+    if (earlier && place <= WORD_N)
+        return error_set(FFTGEN_INVALID, "the %s is given twice: '%s' and '%s'",
+                         place == WORD_N ? "shape" : problem_word_names[place], earlier, value);
+    if (earlier)
+        return error_set(FFTGEN_INVALID, "'%s' is given twice", word);
+    words->value[place] = value;
+    return FFTGEN_OK;
+}
+
+static const char *past_spaces(const char *at) {
+    return at + strspn(at, " \t\n\v\f\r");
+}
+
+/* If `name=` starts here, in any case, returns where its value starts; or else NULL. */
+static const char *value_after(const char *at, const char *name) {
+    for (; *name; at++, name++) {
+        if ((*at | ' ') != *name)
+            return NULL;
+    }
+    at = past_spaces(at);
+    return *at == '=' ? past_spaces(at + 1) : NULL;
+}
+
+/* A list ends at the first space that is neither in quotes nor beside a comma. */
+static const char *list_end(const char *at) {
+    for (bool is_quoted = false; *at; at++) {
+        const char *next = past_spaces(at);
+        if (!is_quoted && next > at && *next != ',' && at[-1] != ',')
+            break;
+        if (!*next)
+            return next;
+        at = next;
+        is_quoted = is_quoted != (*at == '"');
+    }
+    return at;
+}
+
+/* Names of functions must not be tidied as other words are. Moves them to `words`, and copies the
+ * rest with a single letter in each list's place. */
+static void lift_functions(const char *typed, char *rest, problem_words *words) {
+    for (bool starts = true; *typed;) {
+        for (int i = 0; starts && i < 2; i++) {
+            const char *list = value_after(typed, problem_word_names[WORD_LOAD + i]);
+            if (!list || !*list)
+                continue;
+            memcpy(rest, typed, (size_t)(list - typed));
+            rest += list - typed;
+            *rest++ = 'f';
+            typed = list_end(list);
+            memcpy(words->functions[i], list, (size_t)(typed - list));
+            words->functions[i][typed - list] = '\0';
+        }
+        starts = (unsigned char)*typed <= ' ' || (unsigned char)*typed > 127;
+        if (*typed)
+            *rest++ = *typed++;
+    }
+    *rest = '\0';
+}
+
+fftgen_status problem_split(const char *typed, problem_words *words) {
+    memset((void *)words->value, 0, sizeof words->value);
+    words->functions[0][0] = words->functions[1][0] = '\0';
+    char rest[PROBLEM_TEXT_BYTES + 1];
+    bool fits = strnlen(typed, sizeof rest) < sizeof rest;
+    if (fits)
+        lift_functions(typed, rest, words);
+    if (!fits || !words_tidy(rest, words->storage, sizeof words->storage))
+        return error_set(FFTGEN_INVALID, "the problem's text is over %d bytes long",
+                         PROBLEM_TEXT_BYTES);
+    for (char *word = words->storage; *word;) {
+        char *next = word + strcspn(word, " ");
+        if (*next)
+            *next++ = '\0';
+        TRY(place_word(word, words));
+        word = next;
+    }
+    for (int i = 0; i < 2; i++) {
+        if (words->value[WORD_LOAD + i])
+            words->value[WORD_LOAD + i] = words->functions[i];
+    }
+    return FFTGEN_OK;
+}
