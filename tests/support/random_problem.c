@@ -1,6 +1,7 @@
 /* Seeded random problems: words are drawn freely, and drawn again if the parser refuses them. */
 #include "tests/support/random_problem.h"
 
+#include "tune/definitions.h"
 #include "tune/reference.h"
 #include "tune/stored.h"
 
@@ -14,6 +15,8 @@ typedef struct {
     const random_limits *limits;
     random_case *made;
     text words;
+    int rank;
+    int64_t shape[PROBLEM_DIMS];
 } maker;
 
 static int64_t below(maker *self, int64_t count) {
@@ -44,19 +47,23 @@ static int64_t draw_length(maker *self, int64_t most) {
 static void add_extra(maker *self, const char *word, int place, int64_t value) {
     random_case *made = self->made;
     size_t index = made->options.extra_count++;
-    (void)snprintf(made->names[index], sizeof made->names[index], "%s%c", word, '0' + place);
+    (void)snprintf(made->names[index], sizeof made->names[index], "%s%c", word,
+                   place < 0 ? 0 : '0' + place);
     made->extras[index] = (fftgen_extra){.name = made->names[index], .integer = value};
 }
 
-static void add_shape(maker *self) {
+static void add_shape(maker *self, int most_rank) {
     static const int ranks[] = {1, 1, 1, 1, 2, 2, 2, 3, 3, 4};
     int rank = ranks[below(self, COUNT_OF(ranks))];
+    rank = rank < most_rank ? rank : most_rank;
+    self->rank = rank;
     int64_t left = self->limits->points;
     for (int axis = 0; axis < rank; axis++) {
         int64_t most = llround(pow((double)left, fmin(1, 1.4 / (rank - axis))));
         int64_t length = draw_length(self, most);
         text_printf(&self->words, "%c%" PRId64, axis ? 'x' : ' ', length);
         left /= length;
+        self->shape[axis] = length;
     }
     int batch_rank = (int)below(self, 5) / 2 + (int)below(self, 2);
     for (int dim = 0; dim < batch_rank; dim++) {
@@ -71,29 +78,88 @@ static void add_shape(maker *self) {
     }
 }
 
-static void add_plain_words(maker *self) {
-    static const char *const kinds[] = {"c2c", "c2c", "r2c", "c2r"};
+typedef enum { FAMILY_PLAIN, FAMILY_TRIGONOMETRIC, FAMILY_CONVOLUTION, FAMILY_FRAMES } family;
+
+static const char *draw_kind(maker *self, family drawn) {
+    static const char *const kinds[][8] = {
+        [FAMILY_PLAIN] = {"c2c", "c2c", "r2c", "c2r"},
+        [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"},
+        [FAMILY_CONVOLUTION] = {"conv", "conv", "corr", "corr"},
+        [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "r2c"}};
+    return kinds[drawn][below(self, kinds[drawn][4] ? 8 : 4)];
+}
+
+static void add_plain_words(maker *self, family drawn) {
     static const char *const precisions[] = {"f32", "f32",  "f32", "f32",
                                              "f16", "bf16", "f64", "f64"};
     static const char *const types[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64"};
     static const char *const norms[] = {"backward", "ortho", "forward"};
     static const char *const switches[] = {"inverse", "planar", "in-place", "arena"};
     int64_t without_f64 = !self->limits->f64;
-    int64_t kind = below(self, COUNT_OF(kinds));
-    text_printf(&self->words, "%s %s", kinds[kind],
+    const char *kind = draw_kind(self, drawn);
+    bool is_convolution = drawn == FAMILY_CONVOLUTION;
+    text_printf(&self->words, "%s %s", kind,
                 precisions[below(self, (int64_t)COUNT_OF(precisions) - 2 * without_f64)]);
-    add_shape(self);
-    if (one_in(self, 2))
+    add_shape(self, drawn == FAMILY_FRAMES ? 1 : 4 - is_convolution);
+    if (!is_convolution && one_in(self, 2))
         text_printf(&self->words, " norm=%s", norms[below(self, COUNT_OF(norms))]);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (one_in(self, 4))
             text_printf(&self->words, " %s", switches[i]);
-    if (strcmp(kinds[kind], "r2c") != 0 && one_in(self, 6))
+    if (strcmp(kind, "r2c") != 0 && one_in(self, is_convolution ? 2 : 6))
         text_printf(&self->words, " in-real");
+    if (self->limits->fused && one_in(self, 10))
+        text_printf(&self->words, " out-real");
     for (int side = 0; side < 2; side++)
         if (one_in(self, 5))
             text_printf(&self->words, " %s-type=%s", side ? "out" : "in",
                         types[below(self, (int64_t)COUNT_OF(types) - without_f64)]);
+}
+
+static void add_filter(maker *self) {
+    static const char *const modes[] = {"full", "same", "valid", "causal", "circular"};
+    int64_t mode = below(self, COUNT_OF(modes));
+    bool may_be_longer = mode != MODE_CIRCULAR && one_in(self, 6);
+    bool has_period = one_in(self, 3);
+    text periods = {0};
+    for (int axis = 0; axis < self->rank; axis++) {
+        int64_t length = self->shape[axis];
+        int64_t filter = may_be_longer ? length + below(self, length) : draw_length(self, length);
+        int64_t period = filter + length / 8 + below(self, length + 2);
+        text_printf(&self->words, "%s%" PRId64, axis ? "x" : " filter=", filter);
+        text_printf(&periods, "%s%" PRId64, axis ? "x" : " period=", period);
+    }
+    text_printf(&self->words, " mode=%s%s", modes[mode], has_period ? text_string(&periods) : "");
+    if (one_in(self, 3))
+        text_printf(&self->words, " channels=%" PRId64, 1 + below(self, 4));
+    text_free(&periods);
+}
+
+static void add_frames(maker *self) {
+    static const char *const paddings[] = {"none", "zeros", "reflect"};
+    int64_t hop = 1 + below(self, self->shape[0] + 2);
+    int64_t signal = self->shape[0] - below(self, 3) + below(self, 9 * hop);
+    text_printf(&self->words, " hop=%" PRId64 " pad=%s", hop, paddings[below(self, 3)]);
+    if (one_in(self, 4)) {
+        text_printf(&self->words, " signal=?");
+        add_extra(self, "signal", -1, signal);
+    } else {
+        text_printf(&self->words, " signal=%" PRId64, signal);
+    }
+}
+
+static void add_functions(maker *self) {
+    static const char *const loads[] = {"multiply", "multiply_complex",   "ifftshift",
+                                        "fftshift", "ifftshift,multiply", "multiply,multiply:again",
+                                        "power"};
+    static const char *const stores[] = {
+        "multiply",  "multiply_complex",  "magnitude",
+        "power",     "decibels",          "fftshift",
+        "ifftshift", "fftshift,decibels", "multiply_complex,fftshift,magnitude"};
+    if (one_in(self, 3))
+        text_printf(&self->words, " load=%s", loads[below(self, COUNT_OF(loads))]);
+    if (one_in(self, 3))
+        text_printf(&self->words, " store=%s", stores[below(self, COUNT_OF(stores))]);
 }
 
 static void add_windows(maker *self, const problem *bound, const problem_side *side) {
@@ -138,20 +204,56 @@ static void draw_strides(maker *self, const int64_t *extents, int dims, int64_t 
     }
 }
 
+/* The extents that a stride list covers. Returns their count. */
+static int listed_extents(const problem *bound, const problem_side *side, int64_t *extents) {
+    bool has_frames = bound->frames.hop > 0;
+    int dims = 0;
+    for (int dim = 0; dim < bound->batch_rank - has_frames && bound->has_batch; dim++)
+        extents[dims++] = bound->batch[dim];
+    if (has_frames && side == &bound->in) {
+        extents[dims] = bound->frames.signal;
+        return dims + 1;
+    }
+    if (has_frames)
+        extents[dims++] = bound->batch[bound->batch_rank - 1];
+    for (int axis = 0; axis < bound->rank; axis++)
+        extents[dims++] = problem_stored(side, axis);
+    return dims;
+}
+
+static void add_blocks(maker *self, bool is_input, int blocked, int64_t size, int64_t stride) {
+    text_printf(&self->words, " %s-blocks=", is_input ? "in" : "out");
+    for (int axis = 0; axis < self->rank; axis++) {
+        text_printf(&self->words, "%s", axis ? "," : "");
+        if (axis == blocked)
+            text_printf(&self->words, "%" PRId64 ":%" PRId64, size, stride);
+        else
+            text_printf(&self->words, "0");
+    }
+}
+
+/* The blocks of an axis are laid out as one more dimension. */
 static void add_strides(maker *self, const problem *bound, const problem_side *side) {
     bool is_input = side == &bound->in;
     check_options *options = &self->made->options;
     int64_t extents[PROBLEM_DIMS + 1] = {0};
     int64_t strides[PROBLEM_DIMS + 1] = {0};
-    int dims = 0;
-    for (int dim = 0; dim < bound->batch_rank && bound->has_batch; dim++)
-        extents[dims++] = bound->batch[dim];
-    for (int axis = 0; axis < bound->rank; axis++)
-        extents[dims++] = problem_stored(side, axis);
+    int dims = listed_extents(bound, side, extents);
+    bool has_blocks = self->limits->fused && bound->kind <= KIND_C2R && !bound->frames.hop &&
+                      !bound->in_place && one_in(self, 2);
+    int blocked = has_blocks ? (int)below(self, bound->rank) : 0;
+    int64_t *size = &extents[dims - bound->rank + blocked];
+    if (has_blocks) {
+        int64_t whole = *size;
+        *size = draw_length(self, whole);
+        extents[dims] = (whole + *size - 1) / *size;
+    }
     int64_t *distance = is_input ? &options->in_plane_distance : &options->out_plane_distance;
     bool interleaves =
         bound->arena && !bound->in_place && problem_planes(bound, side) == 2 && one_in(self, 2);
-    draw_strides(self, extents, dims, strides, interleaves ? distance : NULL);
+    draw_strides(self, extents, dims + has_blocks, strides, interleaves ? distance : NULL);
+    if (has_blocks)
+        add_blocks(self, is_input, blocked, *size, strides[dims]);
     if (is_input && !bound->in_place && one_in(self, 5))
         strides[below(self, dims)] = 0;
     bool has_late = one_in(self, 4);
@@ -180,6 +282,8 @@ static double draw_scale(maker *self, const problem *bound) {
     scalar_type out = bound->out.type;
     double input = scalar_roundoff(in) > 0 ? 1 : (double)scalar_clamp(in, INFINITY);
     double output = input * sqrt((double)reference_points(bound)) * (double)problem_scale(bound);
+    if (problem_is_convolution(bound))
+        output = input * sqrt((double)shape_points(bound->rank, bound->filter.shape) / 3);
     if (scalar_roundoff(out) == 0)
         return exp2(round(log2((double)scalar_clamp(out, INFINITY) / output)));
     if (out == TYPE_F16 && input > 1)
@@ -187,13 +291,19 @@ static double draw_scale(maker *self, const problem *bound) {
     return one_in(self, 4) ? -0.3 : 1;
 }
 
-static bool attempt(maker *self) {
+static bool attempt(maker *self, family drawn) {
     random_case *made = self->made;
     memset(made, 0, sizeof *made);
     made->options.extras = made->extras;
     text_free(&self->words);
     problem bound;
-    add_plain_words(self);
+    add_plain_words(self, drawn);
+    if (drawn == FAMILY_CONVOLUTION)
+        add_filter(self);
+    if (drawn == FAMILY_FRAMES)
+        add_frames(self);
+    if (self->limits->functions)
+        add_functions(self);
     if (!parses(self, &bound))
         return false;
     if (one_in(self, 4))
@@ -214,7 +324,8 @@ static bool attempt(maker *self) {
 
 void random_problem_make(uint64_t seed, const random_limits *limits, random_case *made) {
     maker self = {.counter = random_bits(seed), .limits = limits, .made = made};
-    while (!attempt(&self))
+    family drawn = limits->fused ? (family)below(&self, FAMILY_FRAMES + 1) : FAMILY_PLAIN;
+    while (!attempt(&self, drawn))
         continue;
     (void)snprintf(made->text, sizeof made->text, "%s", text_string(&self.words));
     made->options.seed = seed;

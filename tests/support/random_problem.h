@@ -9,6 +9,8 @@
 typedef struct {
     int64_t points; /* the most in one transform */
     bool f64;       /* whether f64 may appear, as a precision or as a stored type */
+    bool fused;     /* whether the other kinds, frames, blocks and `out-real` may */
+    bool functions; /* whether the built-in load and store functions may */
 } random_limits;
 
 /* It points into itself, so it cannot be copied. */

@@ -11,6 +11,7 @@ generate_request *request_make(test_request *self, const char *words, const char
         status = profile_find(arch, (fftgen_target)target, &self->profile);
     if (status || problem_parse(words, &self->problem))
         tap_bail("%s on %s: %s", words, arch, fftgen_error());
-    self->request = (generate_request){&self->problem, &self->profile, schedule, NULL};
+    self->request = (generate_request){
+        .problem = &self->problem, .profile = &self->profile, .schedule = schedule};
     return &self->request;
 }
