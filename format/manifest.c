@@ -1,24 +1,14 @@
 /* Reading a manifest's plans. Checking a bundle is reading every plan of it. */
 #include "format/manifest.h"
 
+#include "format/manifest_names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#define damaged(...) error_set(FFTGEN_BAD_FILE, __VA_ARGS__)
-
-/* Which names a formula may use, besides the values given for `?`. */
-enum { WITH_COUNT = 1, WITH_ARGUMENTS = 2, WITH_ADDRESSES = 4, MAY_BE_ABSENT = 8 };
-
-const char *const plane_names[PLANES] = {"in", "in_imag", "out", "out_imag", "workspace"};
 static const char *const target_names[] = {"cuda", "opencl", "wgsl"};
 static const char *const type_names[] = {"i32", "i64", "f32", "f64"};
 static const char *const access_names[] = {"read", "write"};
-
-#define EACH_PLACE(word)                                                                           \
-    word "0", word "1", word "2", word "3", word "4", word "5", word "6", word "7"
-static const char *const late_names[] = {EACH_PLACE("in_stride"), EACH_PLACE("out_stride"),
-                                         EACH_PLACE("batch")};
-_Static_assert(COUNT_OF(late_names) == VALUES - VALUE_IN_STRIDE, "one name for each late value");
 
 typedef struct {
     const fftgen_bundle *bundle;
@@ -28,56 +18,12 @@ typedef struct {
     bool is_setup;
 } reader;
 
-static int find_name(const char *name, const char *const *names, size_t count) {
-    for (size_t i = 0; name && i < count; i++) {
-        if (strcmp(name, names[i]) == 0)
-            return (int)i;
-    }
-    return -1;
-}
-
 int manifest_target(const json_t *plan) {
-    return find_name(member_string(plan, "target"), target_names, COUNT_OF(target_names));
+    return manifest_find_name(member_string(plan, "target"), target_names, COUNT_OF(target_names));
 }
 
 const char *manifest_target_name(fftgen_target target) {
     return target_names[target];
-}
-
-/* What follows `prefix` in `name`, or "" if it does not start so. */
-static const char *after(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : "";
-}
-
-void manifest_late_values(const problem *bound, int64_t values[VALUES]) {
-    for (int i = 0; i < (int)COUNT_OF(late_names); i++)
-        problem_argument(bound, late_names[i], &values[VALUE_IN_STRIDE + i]);
-}
-
-static int resolve(const void *context, const char *name) {
-    int scope = *(const int *)context;
-    if ((scope & WITH_COUNT) && strcmp(name, "count") == 0)
-        return VALUE_COUNT;
-    if ((scope & WITH_ARGUMENTS) && strcmp(name, "blocks") == 0)
-        return VALUE_BLOCKS;
-    for (int plane = 0; plane < PLANES; plane++) {
-        const char *suffix = after(name, plane_names[plane]);
-        if ((scope & WITH_ARGUMENTS) && strcmp(suffix, "_offset") == 0)
-            return VALUE_OFFSET + plane;
-        if ((scope & WITH_ADDRESSES) && strcmp(suffix, "_address") == 0)
-            return VALUE_ADDRESS + plane;
-    }
-    int late = find_name(name, late_names, COUNT_OF(late_names));
-    return late < 0 ? -1 : VALUE_IN_STRIDE + late;
-}
-
-static fftgen_status read_formula(const json_t *object, const char *key, int scope, formula *out) {
-    if ((scope & MAY_BE_ABSENT) && !json_object_get(object, key))
-        return FFTGEN_OK;
-    const char *source = member_string(object, key);
-    if (!source)
-        return damaged("\"%s\" is not a formula", key);
-    return formula_parse(source, resolve, &scope, out);
 }
 
 /* `number` comes in as the default, and is left so if the key is absent. */
@@ -100,7 +46,7 @@ static fftgen_status read_file(const reader *self, const json_t *object, const c
 static fftgen_status add_table(reader *self, const char *name) {
     const json_t *record = json_object_get(json_object_get(self->bundle->manifest, "tables"), name);
     manifest_table table = {.name = name, .bytes = member_integer(record, "bytes")};
-    if (table.bytes < 1)
+    if (table.bytes < 1 || table.bytes > INT64_C(1) << 56)
         return damaged("\"tables\" gives no size for %s", name);
     if (json_object_get(record, "file"))
         TRY(read_file(self, record, "file", &table.file));
@@ -129,8 +75,18 @@ static fftgen_status read_table(reader *self, const char *name, manifest_buffer 
     return FFTGEN_OK;
 }
 
+static fftgen_status read_extra_buffer(const manifest_plan *plan, const char *name,
+                                       manifest_buffer *buffer) {
+    int extra = manifest_find_extra(plan, name);
+    if (extra < 0 || plan->extras[extra].type != FFTGEN_EXTRA_BUFFER || buffer->writes)
+        return damaged("an argument's \"extra\" is not a buffer that it only reads");
+    buffer->arrays = 1U << (PLANES + extra);
+    return FFTGEN_OK;
+}
+
 static fftgen_status read_buffer(reader *self, const json_t *argument, manifest_buffer *buffer) {
-    int access = find_name(member_string(argument, "access"), access_names, COUNT_OF(access_names));
+    int access =
+        manifest_find_name(member_string(argument, "access"), access_names, COUNT_OF(access_names));
     if (access < 0)
         return damaged("a buffer's \"access\" is neither read nor write");
     buffer->writes = access == 1;
@@ -141,13 +97,16 @@ static fftgen_status read_buffer(reader *self, const json_t *argument, manifest_
     size_t count = json_array_size(planes);
     if (self->is_setup)
         return damaged("a set-up launch may bind only tables");
+    if (json_object_get(argument, "extra"))
+        return read_extra_buffer(self->plan, member_string(argument, "extra"), buffer);
     if (count == 0 || (count > 1 && self->target != FFTGEN_WGSL))
         return damaged("a buffer argument names %zu planes", count);
     for (size_t i = 0; i < count; i++) {
-        int plane = find_name(json_string_value(json_array_get(planes, i)), plane_names, PLANES);
+        int plane =
+            manifest_find_name(json_string_value(json_array_get(planes, i)), plane_names, PLANES);
         if (plane < 0 || (plane != PLANE_WORKSPACE && !self->plan->planes[plane].element))
             return damaged("an argument names a plane that the problem lacks");
-        buffer->planes |= 1U << plane;
+        buffer->arrays |= 1U << plane;
         self->variant->uses_workspace |= plane == PLANE_WORKSPACE;
     }
     return FFTGEN_OK;
@@ -155,15 +114,20 @@ static fftgen_status read_buffer(reader *self, const json_t *argument, manifest_
 
 static fftgen_status read_scalar(const reader *self, const json_t *argument,
                                  manifest_scalar *scalar) {
-    int type = find_name(member_string(argument, "type"), type_names, COUNT_OF(type_names));
+    int type =
+        manifest_find_name(member_string(argument, "type"), type_names, COUNT_OF(type_names));
     if (type < 0 || (self->target == FFTGEN_WGSL && (type == ARGUMENT_I64 || type == ARGUMENT_F64)))
         return damaged("a scalar's \"type\" is not one of this target's");
     scalar->type = (argument_type)type;
+    int scope = WITH_COUNT | WITH_ARGUMENTS | (self->is_setup ? 0 : WITH_EXTRAS);
     if (type == ARGUMENT_I32 || type == ARGUMENT_I64)
-        return read_formula(argument, "value", WITH_COUNT | WITH_ARGUMENTS, &scalar->value);
+        return manifest_read_formula(self->plan, argument, "value", scope, &scalar->value);
     const char *value = member_string(argument, "value");
-    if (!value || strcmp(value, "scale") != 0)
-        return damaged("a float's \"value\" is not scale");
+    scalar->extra = -1;
+    if (value && !self->is_setup)
+        scalar->extra = manifest_extra_named(self->plan, value, "", FFTGEN_EXTRA_REAL);
+    if (!value || (scalar->extra < 0 && strcmp(value, "scale") != 0))
+        return damaged("a float's \"value\" is not scale or a real extra");
     return FFTGEN_OK;
 }
 
@@ -199,8 +163,9 @@ static fftgen_status read_launch(reader *self, const json_t *object, manifest_la
     TRY(read_number(object, "threads", 1, &launch->threads));
     TRY(read_number(object, "shared", 0, &launch->shared_bytes));
     TRY(read_number(object, "cluster", 1, &launch->cluster));
-    TRY(read_formula(object, "blocks", WITH_COUNT, &launch->blocks));
-    TRY(read_formula(object, "clear", WITH_COUNT | MAY_BE_ABSENT, &launch->clear));
+    TRY(manifest_read_formula(self->plan, object, "blocks", WITH_COUNT, &launch->blocks));
+    TRY(manifest_read_formula(self->plan, object, "clear", WITH_COUNT | MAY_BE_ABSENT,
+                              &launch->clear));
     if (launch->clear.count && self->is_setup)
         return damaged("a set-up launch has no workspace to clear");
     self->variant->uses_workspace |= launch->clear.count > 0;
@@ -225,9 +190,11 @@ static fftgen_status read_variant(reader *self, const json_t *object) {
     if (!variant->schedule)
         return damaged("\"schedule\" is not text");
     TRY(read_needs(variant->needs));
-    TRY(read_formula(object, "when", WITH_COUNT | WITH_ADDRESSES | MAY_BE_ABSENT, &variant->when));
-    TRY(read_formula(object, "chunk", 0, &variant->chunk));
-    TRY(read_formula(object, "workspace", WITH_COUNT, &variant->workspace));
+    TRY(manifest_read_formula(self->plan, object, "when",
+                              WITH_COUNT | WITH_ADDRESSES | WITH_EXTRAS | MAY_BE_ABSENT,
+                              &variant->when));
+    TRY(manifest_read_formula(self->plan, object, "chunk", 0, &variant->chunk));
+    TRY(manifest_read_formula(self->plan, object, "workspace", WITH_COUNT, &variant->workspace));
     if (json_array_size(launches) == 0 || (setup && !json_is_array(setup)))
         return damaged("\"launches\" or \"setup\" is not a list of launches");
     variant->setup_count = json_array_size(setup);
@@ -257,9 +224,9 @@ static fftgen_status read_planes(const json_t *planes, manifest_plan *plan) {
         if (member_integer(object, "element") != plane->element)
             return damaged("\"planes\" lacks %s with elements of %d bytes", plane_names[i],
                            plane->element);
-        TRY(read_formula(object, "step", 0, &plane->step));
-        TRY(read_formula(object, "first", 0, &plane->first));
-        TRY(read_formula(object, "end", 0, &plane->end));
+        TRY(manifest_read_formula(plan, object, "step", 0, &plane->step));
+        TRY(manifest_read_formula(plan, object, "first", 0, &plane->first));
+        TRY(manifest_read_formula(plan, object, "end", 0, &plane->end));
     }
     return FFTGEN_OK;
 }
@@ -275,6 +242,7 @@ static fftgen_status read_plan(reader *self, const json_t *object) {
         return damaged("in its \"problem\", %s", fftgen_error());
     if (self->target < 0)
         return damaged("\"target\" is not cuda, opencl or wgsl");
+    TRY(manifest_read_extras(json_object_get(object, "extras"), plan));
     TRY(read_planes(json_object_get(object, "planes"), plan));
     size_t count = json_array_size(variants);
     if (count == 0)

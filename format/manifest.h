@@ -10,20 +10,27 @@
 #define KERNEL_BUFFERS 16
 #define KERNEL_SCALARS 48
 #define VARIANT_TABLES 128
+#define PLAN_EXTRAS 9 /* 8 for functions, and a spectrum */
+#define EXTRA_NAME_BYTES 32
 
 enum { PLANE_IN, PLANE_IN_IMAG, PLANE_OUT, PLANE_OUT_IMAG, PLANE_WORKSPACE, PLANES };
 extern const char *const plane_names[PLANES];
+/* The arrays of a launch: the planes, and then one for each extra, unused unless it is a buffer. */
+enum { ARRAYS = PLANES + PLAN_EXTRAS };
 
 /* Where formulas find the values of their names. */
 enum {
     VALUE_COUNT,
     VALUE_BLOCKS,
-    VALUE_OFFSET, /* and so on for each plane */
-    VALUE_ADDRESS = VALUE_OFFSET + PLANES,
-    VALUE_IN_STRIDE = VALUE_ADDRESS + PLANES, /* and so on for each dimension */
+    VALUE_FIRST,
+    VALUE_OFFSET, /* and so on for each array */
+    VALUE_ADDRESS = VALUE_OFFSET + ARRAYS,
+    VALUE_EXTRA = VALUE_ADDRESS + ARRAYS, /* for each extra, an integer or a buffer's bytes */
+    VALUE_IN_STRIDE = VALUE_EXTRA + PLAN_EXTRAS, /* and so on for each dimension */
     VALUE_OUT_STRIDE = VALUE_IN_STRIDE + PROBLEM_DIMS,
     VALUE_BATCH = VALUE_OUT_STRIDE + PROBLEM_DIMS,
-    VALUES = VALUE_BATCH + PROBLEM_DIMS
+    VALUE_SIGNAL = VALUE_BATCH + PROBLEM_DIMS,
+    VALUES
 };
 
 typedef enum { ARGUMENT_I32, ARGUMENT_I64, ARGUMENT_F32, ARGUMENT_F64 } argument_type;
@@ -37,14 +44,15 @@ typedef struct {
 } manifest_table;
 
 typedef struct {
-    unsigned planes; /* a bit for each; none for a table */
+    unsigned arrays; /* a bit for each; none for a table */
     int table;       /* its index among the variant's */
     bool writes;
 } manifest_buffer;
 
 typedef struct {
     argument_type type;
-    formula value; /* absent for a float, which is the scale */
+    formula value; /* an integer's */
+    int extra;     /* a float's index among the extras, or -1 for the scale */
 } manifest_scalar;
 
 typedef struct {
@@ -84,7 +92,19 @@ typedef struct {
 } manifest_plane;
 
 typedef struct {
+    char name[EXTRA_NAME_BYTES];
+    fftgen_extra_type type;
+    bool has_default;
+    int64_t integer;
+    double real;
+    int element;
+    int64_t bytes; /* that a kernel reads; 0 stands for all that the caller gives */
+} manifest_extra;
+
+typedef struct {
     problem problem;
+    manifest_extra extras[PLAN_EXTRAS];
+    int extra_count;
     manifest_plane planes[PLANE_WORKSPACE];
     manifest_variant *variants;
     size_t variant_count;
@@ -97,7 +117,10 @@ void manifest_plan_free(manifest_plan *plan);
 /* A plan's fftgen_target, or -1. */
 int manifest_target(const json_t *plan);
 const char *manifest_target_name(fftgen_target target);
-/* Sets the values of "in_strideD", "out_strideD" and "batchD" from a bound problem. */
+/* The index of one of the plan's extras, or -1. `name` may be NULL. */
+int manifest_find_extra(const manifest_plan *plan, const char *name);
+const char *manifest_array_name(const manifest_plan *plan, int array);
+/* Sets the values of "in_strideD", "out_strideD", "batchD" and "signal" from a bound problem. */
 void manifest_late_values(const problem *bound, int64_t values[VALUES]);
 
 #endif

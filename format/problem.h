@@ -148,6 +148,15 @@ void problem_span(const problem *self, const problem_side *side, int64_t *first,
  * 1, and the axis is the whole signal. Either result may be PROBLEM_LATE until it is bound. */
 int64_t problem_extent(const problem *self, const problem_side *side, int dim);
 int64_t problem_stride(const problem *self, const problem_side *side, int dim);
+
+/* A dimension moves in one way, or in two if it has blocks. */
+typedef struct {
+    int64_t stride;
+    int64_t extent;
+} problem_step;
+
+/* Returns how many steps it wrote. A last block counts as a whole one. */
+int problem_steps(const problem *self, const problem_side *side, int dim, problem_step steps[2]);
 /* The bytes from index 0 to the element of that array that has these indices, one for each `dim`.
  */
 int64_t problem_offset(const problem *bound, const problem_side *side, const int64_t *index);

@@ -45,14 +45,6 @@ static inline bool problem_is_unlisted(const problem *self, const problem_side *
     return self->frames.hop && side == &self->in && dim == self->batch_rank - 1;
 }
 
-/* A dimension moves in one way, or in two if it has blocks. */
-typedef struct {
-    int64_t stride;
-    int64_t extent;
-} problem_step;
-
-/* Returns how many steps it wrote. A last block counts as a whole one. */
-int problem_steps(const problem *self, const problem_side *side, int dim, problem_step steps[2]);
 void problem_set_stride(const problem *self, problem_side *side, int dim, int64_t stride);
 /* Whether a side's stride list holds a `?`. */
 bool problem_has_late_stride(const problem *self, const problem_side *side);

@@ -201,7 +201,7 @@ typedef struct fftgen_extra_info {
     const char *scalar; /* "f32" or "f64"; a constant */
     int32_t is_complex; /* each element is two scalars */
     int32_t element_bytes;
-    int64_t bytes; /* the least that a buffer holds; 0 if any size serves, or if a launch decides */
+    int64_t bytes; /* what kernels read of it; 0 if that is all that a launch gives */
 } fftgen_extra_info;
 
 #define FFTGEN_EXTRA_INFO_INIT                                                                     \
@@ -279,8 +279,9 @@ typedef struct fftgen_layout {
 
 /* Needs no device or plan. Of `launch` only the batch and the extras for `?` are read; NULL means
  * the planned batch. */
-FFTGEN_API fftgen_status fftgen_problem_layout(const char *problem, const fftgen_launch *launch,
-                                               fftgen_side side, fftgen_layout *layout);
+FFTGEN_API fftgen_status fftgen_problem_layout(const char *problem_text,
+                                               const fftgen_launch *launch, fftgen_side side,
+                                               fftgen_layout *layout);
 
 #ifdef __cplusplus
 }

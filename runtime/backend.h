@@ -96,6 +96,9 @@ typedef struct {
 
     /* Stands in for launch_run(plan, launch, NULL). */
     fftgen_status (*execute)(const fftgen_plan *plan, const fftgen_launch *launch);
+    /* Refuses a buffer that kernels may not read, or write, as they will. If it is part of another,
+     * sets `whole` to that and `origin` to where it starts there. */
+    fftgen_status (*locate)(void *handle, bool reads, bool writes, void **whole, int64_t *origin);
     /* Names the queue behind a stream, which is about to use the workspace kept for it. */
     fftgen_status (*identify)(fftgen_device *device, void *stream, uint64_t *queue);
     /* The API's own copy, on the device's own queue. */

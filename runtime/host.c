@@ -1,6 +1,7 @@
 /* Transforms from host memory to host memory, through buffers that last for one call. */
 #include "runtime/plan.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,9 @@ typedef struct {
     fftgen_buffer places[PLANES]; /* a plane that is absent has no `bytes` */
     int64_t first[PLANES];
     int64_t end[PLANES];
+    fftgen_launch launch;
+    fftgen_extra *extras; /* the launch's, with device buffers for the caller's memory */
+    fftgen_buffer uploads[PLAN_EXTRAS];
     char *staging;
 } transfer;
 
@@ -48,33 +52,68 @@ static fftgen_status lay_out(transfer *self) {
     return FFTGEN_OK;
 }
 
-/* Copies the output's elements from dimension `dimension` inward, and nothing between them. */
-static void scatter(const problem *self, int dimension, char *to, const char *from) {
+/* Copies the output's elements from dimension `dim` inward, and nothing between them. */
+static void scatter(const problem *self, int dim, int64_t *index, char *to, const char *from) {
     const problem_side *side = &self->out;
-    int64_t element = problem_element_bytes(self, side);
-    int axis = dimension - self->batch_rank;
-    int64_t stride = axis < 0 ? side->batch_stride[dimension] : side->stride[axis];
-    int64_t extent =
-        axis < 0 ? self->batch[dimension] : side->window[axis].head + side->window[axis].tail;
-    bool is_last = axis == self->rank - 1;
-    int64_t run = is_last && stride == 1 ? extent : 1;
-    for (int64_t i = 0; i < extent; i += run) {
-        int64_t at = i * stride * element;
+    int64_t extent = problem_extent(self, side, dim);
+    int last = self->rank - 1;
+    bool is_last = dim == self->batch_rank + last;
+    int64_t run = is_last && side->stride[last] == 1 && !side->blocks[last].size ? extent : 1;
+    for (index[dim] = 0; index[dim] < extent; index[dim] += run) {
+        int64_t at = is_last ? problem_offset(self, side, index) : 0;
         if (is_last)
-            memcpy(to + at, from + at, (size_t)(run * element));
+            memcpy(to + at, from + at, (size_t)(run * problem_element_bytes(self, side)));
         else
-            scatter(self, dimension + 1, to + at, from + at);
+            scatter(self, dim + 1, index, to, from);
     }
 }
 
 /* An output never overlaps itself, so it has gaps exactly when its span exceeds its elements. */
 static int64_t output_bytes(const problem *self) {
     int64_t bytes = problem_element_bytes(self, &self->out);
-    for (int i = 0; i < self->batch_rank; i++)
-        bytes *= self->batch[i];
-    for (int i = 0; i < self->rank; i++)
-        bytes *= self->out.window[i].head + self->out.window[i].tail;
+    for (int dim = 0; dim < self->batch_rank + self->rank; dim++)
+        bytes *= problem_extent(self, &self->out, dim);
     return bytes;
+}
+
+/* Replaces host memory in an extra with a copy on the device. */
+static fftgen_status upload_extra(transfer *self, fftgen_extra *extra) {
+    const manifest_plan *plan = &self->plan->form;
+    int index = manifest_find_extra(plan, extra->name);
+    if (index < 0 || plan->extras[index].type != FFTGEN_EXTRA_BUFFER || !extra->buffer.handle ||
+        self->uploads[index].handle)
+        return FFTGEN_OK; /* if something is amiss, the launch says what */
+    fftgen_buffer given = extra->buffer;
+    int64_t bytes = plan->extras[index].bytes;
+    if (given.offset < 0 || given.bytes < 0 || (!given.bytes && !bytes))
+        return error_set(FFTGEN_INVALID,
+                         "the extra '%s' needs its size in `bytes`, and an offset of 0 or more",
+                         extra->name);
+    int64_t held = given.bytes ? given.bytes - given.offset : bytes;
+    int64_t needed = greatest(bytes, plan->extras[index].element);
+    if (held < needed)
+        return error_set(FFTGEN_INVALID,
+                         "the buffer `%s` is too small: it has %" PRId64
+                         " bytes, and needs %" PRId64,
+                         extra->name, held, needed);
+    bytes = bytes ? bytes : held;
+    TRY(fftgen_buffer_create(self->plan->device, bytes, &self->uploads[index]));
+    extra->buffer = self->uploads[index];
+    return fftgen_buffer_write(self->plan->device, extra->buffer,
+                               (const char *)given.handle + given.offset, bytes);
+}
+
+static fftgen_status upload_extras(transfer *self, const fftgen_extra *extras, size_t count) {
+    self->launch.extra_count = count;
+    if (!extras || count == 0)
+        return FFTGEN_OK;
+    self->launch.extras = self->extras = calloc(count, sizeof *extras);
+    if (!self->extras)
+        return error_no_memory();
+    memcpy(self->extras, extras, count * sizeof *extras);
+    for (size_t i = 0; i < count; i++)
+        TRY(upload_extra(self, &self->extras[i]));
+    return FFTGEN_OK;
 }
 
 static fftgen_buffer span_start(const transfer *self, int plane) {
@@ -91,7 +130,7 @@ static fftgen_status download(transfer *self, int plane, char *to) {
     if (!self->staging && !(self->staging = malloc((size_t)bytes)))
         return error_no_memory();
     TRY(fftgen_buffer_read(self->plan->device, span_start(self, plane), self->staging, bytes));
-    scatter(&self->problem, 0, to, self->staging - first);
+    scatter(&self->problem, 0, (int64_t[FFTGEN_MOST_DIMS]){0}, to, self->staging - first);
     return FFTGEN_OK;
 }
 
@@ -102,37 +141,47 @@ static fftgen_status transform(transfer *self, const char *in, char *out) {
             problem_span(bound, side_of_plane(bound, i), &self->first[i], &self->end[i]);
     }
     if (bound->arena)
-        TRY(fftgen_plan_workspace_bytes(self->plan, NULL, &self->end[PLANE_WORKSPACE]));
+        TRY(fftgen_plan_workspace_bytes(self->plan, &self->launch, &self->end[PLANE_WORKSPACE]));
     TRY(lay_out(self));
     for (int i = 0; i < problem_planes(bound, &bound->in); i++) {
         int64_t bytes = self->end[i] - self->first[i];
         TRY(fftgen_buffer_write(self->plan->device, span_start(self, i),
                                 in + i * bytes + self->first[i], bytes));
     }
-    fftgen_launch launch = FFTGEN_LAUNCH_INIT;
-    launch.in = self->places[PLANE_IN];
-    launch.in_imag = self->places[PLANE_IN_IMAG];
-    launch.out = self->places[PLANE_OUT];
-    launch.out_imag = self->places[PLANE_OUT_IMAG];
-    launch.workspace = self->places[PLANE_WORKSPACE];
-    TRY(fftgen_execute(self->plan, &launch));
+    self->launch.in = self->places[PLANE_IN];
+    self->launch.in_imag = self->places[PLANE_IN_IMAG];
+    self->launch.out = self->places[PLANE_OUT];
+    self->launch.out_imag = self->places[PLANE_OUT_IMAG];
+    self->launch.workspace = self->places[PLANE_WORKSPACE];
+    TRY(fftgen_execute(self->plan, &self->launch));
     int64_t bytes = self->end[PLANE_OUT] - self->first[PLANE_OUT];
     for (int i = 0; i < problem_planes(bound, &bound->out); i++)
         TRY(download(self, PLANE_OUT + i, out + i * bytes));
     return FFTGEN_OK;
 }
 
-fftgen_status fftgen_execute_host(const fftgen_plan *plan, const void *in, void *out) {
+fftgen_status fftgen_execute_host_with(const fftgen_plan *plan, const void *in, void *out,
+                                       const fftgen_extra *extras, size_t extra_count) {
     TRY(device_expect(plan_device(plan), NULL));
-    transfer self = {.plan = plan};
-    TRY(problem_bind(&plan->form.problem, FFTGEN_PLANNED_BATCH, NULL, 0, &self.problem));
+    transfer self = {.plan = plan, .launch = FFTGEN_LAUNCH_INIT};
+    TRY(problem_bind(&plan->form.problem, FFTGEN_PLANNED_BATCH, extras, extra_count,
+                     &self.problem));
     if (output_bytes(&self.problem) == 0)
         return FFTGEN_OK;
     if (!in || !out)
         return error_set(FFTGEN_INVALID, "the input or the output is NULL");
-    fftgen_status status = transform(&self, in, out);
+    fftgen_status status = upload_extras(&self, extras, extra_count);
+    if (status == FFTGEN_OK)
+        status = transform(&self, in, out);
+    for (int i = 0; i < PLAN_EXTRAS; i++)
+        fftgen_buffer_destroy(plan->device, self.uploads[i]);
     for (int i = 0; i < PLANES; i++)
         fftgen_buffer_destroy(plan->device, self.owned[i]);
+    free(self.extras);
     free(self.staging);
     return status;
+}
+
+fftgen_status fftgen_execute_host(const fftgen_plan *plan, const void *in, void *out) {
+    return fftgen_execute_host_with(plan, in, out, NULL, 0);
 }

@@ -28,7 +28,7 @@ static fftgen_status start_job(const fftgen_plan *plan, const fftgen_launch *lau
 }
 
 /* The bytes that the whole batch spans, counted from `origin` at index 0. False on overflow. */
-static bool span(const launch_plane *plane, int64_t batch, int64_t origin, int64_t *first,
+static bool span(const launch_array *plane, int64_t batch, int64_t origin, int64_t *first,
                  int64_t *end) {
     int64_t travel = 0;
     return !__builtin_mul_overflow(plane->step, batch - 1, &travel) &&
@@ -38,40 +38,58 @@ static bool span(const launch_plane *plane, int64_t batch, int64_t origin, int64
            !__builtin_add_overflow(*end, greatest(travel, 0), end);
 }
 
-static int64_t position_of(const launch_job *job, fftgen_buffer buffer) {
-    uint64_t base = job->plan->device->backend->has_addresses ? (uintptr_t)buffer.handle : 0;
-    return (int64_t)(base + (uint64_t)buffer.offset);
+static const char *name_of(const launch_job *job, int index) {
+    return manifest_array_name(&job->plan->form, index);
 }
 
+/* What alignment is judged by. */
 static int64_t address_of(const launch_job *job, fftgen_buffer buffer) {
     bool is_pointer = job->plan->device->profile.target == FFTGEN_CUDA;
-    return is_pointer ? position_of(job, buffer) : buffer.offset;
+    return (int64_t)((is_pointer ? (uintptr_t)buffer.handle : 0) + (uint64_t)buffer.offset);
 }
 
-/* Ties a plane, whose step and span are known, to the caller's buffer. */
-static fftgen_status attach(launch_job *job, int index, fftgen_buffer buffer, int alignment) {
+static bool is_written(int index) {
+    return index >= PLANE_OUT && index <= PLANE_WORKSPACE;
+}
+
+/* Finds the bytes [first, end) around the handle that the caller allows. */
+static fftgen_status inspect(launch_job *job, int index, fftgen_buffer buffer, int64_t *first,
+                             int64_t *end) {
     fftgen_device *device = job->plan->device;
-    launch_plane *plane = &job->planes[index];
-    const char *name = plane_names[index];
     if (!buffer.handle)
-        return error_set(FFTGEN_INVALID, "the buffer `%s` is NULL", name);
-    int64_t lowest = 0;
-    int64_t size = 0;
-    fftgen_status status = device->backend->inspect(device, buffer.handle, &lowest, &size);
+        return error_set(FFTGEN_INVALID, "the buffer `%s` is NULL", name_of(job, index));
+    fftgen_status status = device->backend->inspect(device, buffer.handle, first, end);
     if (status != FFTGEN_OK)
-        return error_set(status, "the buffer `%s`: %s", name, fftgen_error());
-    int64_t allowed = buffer.bytes ? least(buffer.bytes, size) : size;
+        return error_set(status, "the buffer `%s`: %s", name_of(job, index), fftgen_error());
+    job->arrays[index].buffer = (fftgen_buffer){buffer.handle, buffer.offset, *end};
+    if (buffer.bytes) {
+        *first = 0;
+        *end = least(buffer.bytes, *end);
+    }
+    return FFTGEN_OK;
+}
+
+/* Ties an array, whose step and span are known, to the caller's buffer. An extra with no span takes
+ * all that the buffer has. */
+static fftgen_status attach(launch_job *job, int index, fftgen_buffer buffer, int alignment) {
+    launch_array *array = &job->arrays[index];
+    const char *name = name_of(job, index);
+    int64_t lowest = 0;
+    int64_t allowed = 0;
+    TRY(inspect(job, index, buffer, &lowest, &allowed));
+    if (index >= PLANES && array->end == 0) {
+        bool is_inside = buffer.offset >= lowest && buffer.offset < allowed;
+        array->end = greatest(is_inside ? (allowed - buffer.offset) / alignment : 0, 1) * alignment;
+    }
     int64_t first = 0;
     int64_t end = 0;
-    if (!span(plane, job->batch, buffer.offset, &first, &end))
+    if (!span(array, job->batch, buffer.offset, &first, &end))
         return error_set(FFTGEN_INVALID, "the bytes that `%s` spans overflow 64 bits", name);
-    if (first < (buffer.bytes ? 0 : lowest) || end > allowed)
+    if (first < lowest || end > allowed)
         return error_set(FFTGEN_INVALID,
                          "the buffer `%s` is too small: it has %" PRId64
                          " bytes, and the launch spans bytes %" PRId64 " to %" PRId64,
                          name, allowed, first, end);
-    plane->buffer = (fftgen_buffer){buffer.handle, buffer.offset, size};
-    plane->position = position_of(job, buffer);
     job->values[VALUE_ADDRESS + index] = address_of(job, buffer);
     if (job->values[VALUE_ADDRESS + index] % alignment != 0)
         return error_set(FFTGEN_INVALID, "the buffer `%s` is not aligned to %d bytes", name,
@@ -79,11 +97,24 @@ static fftgen_status attach(launch_job *job, int index, fftgen_buffer buffer, in
     return FFTGEN_OK;
 }
 
+static fftgen_status attach_extras(launch_job *job) {
+    for (int i = 0; i < job->plan->form.extra_count; i++) {
+        const manifest_extra *form = &job->plan->form.extras[i];
+        launch_array *array = &job->arrays[PLANES + i];
+        if (form->type != FFTGEN_EXTRA_BUFFER)
+            continue;
+        array->end = form->bytes;
+        TRY(attach(job, PLANES + i, array->buffer, form->element));
+        job->values[VALUE_EXTRA + i] = array->end;
+    }
+    return FFTGEN_OK;
+}
+
 static fftgen_status attach_planes(launch_job *job, const fftgen_launch *launch) {
     fftgen_buffer given[] = {launch->in, launch->in_imag, launch->out, launch->out_imag};
     for (int i = 0; i < PLANE_WORKSPACE; i++) {
         const manifest_plane *form = &job->plan->form.planes[i];
-        launch_plane *plane = &job->planes[i];
+        launch_array *plane = &job->arrays[i];
         if (!form->element)
             continue;
         if (i >= PLANE_OUT && job->problem->in_place && !given[i].handle)
@@ -91,6 +122,9 @@ static fftgen_status attach_planes(launch_job *job, const fftgen_launch *launch)
         TRY(formula_evaluate(&form->step, job->values, &plane->step));
         TRY(formula_evaluate(&form->first, job->values, &plane->first));
         TRY(formula_evaluate(&form->end, job->values, &plane->end));
+        if (plane->first > 0 || plane->end < form->element)
+            return error_set(FFTGEN_BAD_FILE, "the bundle leaves index 0 out of `%s`",
+                             plane_names[i]);
         TRY(attach(job, i, given[i], form->element));
     }
     return FFTGEN_OK;
@@ -110,7 +144,7 @@ static fftgen_status choose_variant(launch_job *job) {
                      job->plan->problem_text);
 }
 
-static bool spans_overlap(const launch_job *job, const launch_plane *a, const launch_plane *b) {
+static bool spans_overlap(const launch_job *job, const launch_array *a, const launch_array *b) {
     int64_t first[2] = {0};
     int64_t end[2] = {0};
     return span(a, job->batch, a->position, &first[0], &end[0]) &&
@@ -118,29 +152,52 @@ static bool spans_overlap(const launch_job *job, const launch_plane *a, const la
            first[1] < end[0];
 }
 
-/* `other` is a plane that is written, and comes after `one`. */
+/* `other` is written. */
 static fftgen_status check_pair(const launch_job *job, int one, int other) {
-    const launch_plane *a = &job->planes[one];
-    const launch_plane *b = &job->planes[other];
-    bool is_together =
-        job->plan->device->backend->has_addresses || a->buffer.handle == b->buffer.handle;
+    const launch_array *a = &job->arrays[one];
+    const launch_array *b = &job->arrays[other];
     bool is_across = one < PLANE_OUT && other != PLANE_WORKSPACE;
     if (is_across && job->problem->in_place) {
-        if (other != one + PLANE_OUT || (is_together && a->position == b->position))
+        if (other != one + PLANE_OUT || (a->memory == b->memory && a->position == b->position))
             return FFTGEN_OK;
         return error_set(FFTGEN_INVALID, "in place, `%s` and `%s` must be the same address",
                          plane_names[one], plane_names[other]);
     }
-    if (!is_together || !spans_overlap(job, a, b) || !planes_collide(job, one, other))
+    if (a->memory != b->memory || !spans_overlap(job, a, b) || !arrays_collide(job, one, other))
         return FFTGEN_OK;
-    return error_set(FFTGEN_INVALID, "the buffers `%s` and `%s` overlap%s", plane_names[one],
+    return error_set(FFTGEN_INVALID, "the buffers `%s` and `%s` overlap%s", name_of(job, one),
                      plane_names[other], is_across ? ", and the problem is not in-place" : "");
 }
 
-static fftgen_status check_overlaps(const launch_job *job) {
-    for (int other = PLANE_OUT; other < PLANES; other++) {
-        for (int one = 0; job->planes[other].buffer.handle && one < other; one++) {
-            if (job->planes[one].buffer.handle)
+/* Finds the memory that an array lies in, and its place there. */
+static fftgen_status locate(launch_job *job, int index) {
+    const backend *api = job->plan->device->backend;
+    const manifest_variant *form = job->variant->form;
+    launch_array *array = &job->arrays[index];
+    int64_t origin = api->has_addresses ? (int64_t)(uintptr_t)array->buffer.handle : 0;
+    array->memory = api->has_addresses ? NULL : array->buffer.handle;
+    /* A later launch may read back what an earlier one wrote to the output. */
+    bool reads = !is_written(index) || index == PLANE_WORKSPACE ||
+                 form->launch_count - form->setup_count > 1;
+    fftgen_status status = FFTGEN_OK;
+    if (api->locate)
+        status =
+            api->locate(array->buffer.handle, reads, is_written(index), &array->memory, &origin);
+    if (status != FFTGEN_OK)
+        return error_set(status, "the buffer `%s`: %s", name_of(job, index), fftgen_error());
+    array->position = origin + array->buffer.offset;
+    return FFTGEN_OK;
+}
+
+static fftgen_status check_overlaps(launch_job *job) {
+    int count = PLANES + job->plan->form.extra_count;
+    for (int i = 0; i < count; i++) {
+        if (job->arrays[i].buffer.handle)
+            TRY(locate(job, i));
+    }
+    for (int other = PLANE_OUT; other <= PLANE_WORKSPACE; other++) {
+        for (int one = 0; job->arrays[other].buffer.handle && one < count; one++) {
+            if (job->arrays[one].buffer.handle && (one < other || !is_written(one)))
                 TRY(check_pair(job, one, other));
         }
     }
@@ -149,7 +206,7 @@ static fftgen_status check_overlaps(const launch_job *job) {
 
 static fftgen_status run_in_kept_workspace(launch_job *job) {
     fftgen_device *device = job->plan->device;
-    launch_plane *plane = &job->planes[PLANE_WORKSPACE];
+    launch_array *plane = &job->arrays[PLANE_WORKSPACE];
     plane->buffer.bytes = plane->end;
     pthread_mutex_lock(&device->lock);
     fftgen_status status = device_workspace(device, job->stream, plane->end, &plane->buffer.handle);
@@ -166,11 +223,13 @@ fftgen_status launch_run(const fftgen_plan *plan, const fftgen_launch *launch, v
     if (job.batch == 0)
         return FFTGEN_OK;
     job.stream = stream;
+    TRY(extras_take(&job, launch));
     TRY(attach_planes(&job, launch));
+    TRY(attach_extras(&job));
     if (launch->workspace.handle)
         job.values[VALUE_ADDRESS + PLANE_WORKSPACE] = address_of(&job, launch->workspace);
     TRY(choose_variant(&job));
-    int64_t *bytes = &job.planes[PLANE_WORKSPACE].end;
+    int64_t *bytes = &job.arrays[PLANE_WORKSPACE].end;
     TRY(rounds_size(plan, job.variant->form, job.values, job.batch, &job.most, bytes));
     if (*bytes > 0 && launch->workspace.handle)
         TRY(attach(&job, PLANE_WORKSPACE, launch->workspace, WORKSPACE_ALIGNMENT));

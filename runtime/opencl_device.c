@@ -187,6 +187,25 @@ static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first
     return FFTGEN_OK;
 }
 
+static fftgen_status locate(void *handle, bool reads, bool writes, void **whole, int64_t *origin) {
+    cl_mem_flags flags = 0;
+    cl_mem parent = NULL;
+    size_t offset = 0;
+    TRY(OPENCL_CALL(clGetMemObjectInfo, handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
+    if (writes && (flags & CL_MEM_READ_ONLY))
+        return error_set(FFTGEN_INVALID, "it is CL_MEM_READ_ONLY, and this plan writes it");
+    if (reads && (flags & CL_MEM_WRITE_ONLY))
+        return error_set(FFTGEN_INVALID, "it is CL_MEM_WRITE_ONLY, and this plan reads it");
+    TRY(OPENCL_CALL(clGetMemObjectInfo, handle, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof parent, &parent,
+                    NULL));
+    if (!parent)
+        return FFTGEN_OK;
+    TRY(OPENCL_CALL(clGetMemObjectInfo, handle, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
+    *whole = parent;
+    *origin = (int64_t)offset;
+    return FFTGEN_OK;
+}
+
 fftgen_status opencl_keep_order(const opencl_device *device) {
     if (device->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return OPENCL_CALL(clEnqueueBarrierWithWaitList, device->queue, 0, NULL, NULL);
@@ -225,6 +244,7 @@ const backend opencl_backend = {.name = "opencl",
                                 .discard = opencl_discard,
                                 .dispatch = opencl_dispatch,
                                 .clear = opencl_clear,
+                                .locate = locate,
                                 .identify = opencl_identify,
                                 .copy = opencl_copy,
                                 .time = opencl_time};

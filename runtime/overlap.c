@@ -12,7 +12,7 @@ typedef struct {
 } term;
 
 typedef struct {
-    term terms[2 * (PROBLEM_DIMS + 1)]; /* the widest stride first */
+    term terms[2 * (2 * PROBLEM_DIMS + 1)]; /* the widest stride first */
     int count;
     int64_t low; /* the interval, with both ends */
     int64_t high;
@@ -40,20 +40,18 @@ static void add_term(search *self, int64_t stride, int64_t extent) {
 
 /* Adds a plane's dimensions with `sign`, and gives the bytes of its element. */
 static int64_t add_plane(search *self, const launch_job *job, int plane, int sign) {
-    if (plane == PLANE_WORKSPACE)
-        return job->planes[plane].end;
+    if (plane >= PLANE_WORKSPACE)
+        return job->arrays[plane].end;
     const problem *bound = job->problem;
     const problem_side *side = side_of_plane(bound, plane);
     int64_t element = problem_element_bytes(bound, side);
-    add_term(self, sign * job->planes[plane].step, job->batch);
-    for (int i = 1; i < bound->batch_rank; i++) {
-        if (bound->batch[i] > 1)
-            add_term(self, sign * element * side->batch_stride[i], bound->batch[i]);
-    }
-    for (int i = 0; i < bound->rank; i++) {
-        int64_t extent = side->window[i].head + side->window[i].tail;
-        if (extent > 1)
-            add_term(self, sign * element * side->stride[i], extent);
+    add_term(self, sign * job->arrays[plane].step, job->batch);
+    for (int dim = 1; dim < bound->batch_rank + bound->rank; dim++) {
+        problem_step steps[2];
+        for (int i = problem_steps(bound, side, dim, steps); i-- > 0;) {
+            if (steps[i].extent > 1)
+                add_term(self, sign * element * steps[i].stride, steps[i].extent);
+        }
     }
     return element;
 }
@@ -84,11 +82,11 @@ static bool reaches(search *self, int at, int64_t low, int64_t high) {
     return false;
 }
 
-bool planes_collide(const launch_job *job, int one, int other) {
+bool arrays_collide(const launch_job *job, int one, int other) {
     search self = {0};
     int64_t one_bytes = add_plane(&self, job, one, 1);
     int64_t other_bytes = add_plane(&self, job, other, -1);
-    int64_t distance = job->planes[other].position - job->planes[one].position;
+    int64_t distance = job->arrays[other].position - job->arrays[one].position;
     return reaches(&self, 0, self.low + distance - one_bytes + 1,
                    self.high + distance + other_bytes - 1);
 }

@@ -31,11 +31,26 @@ static bool alike(const problem *one, const problem *other, void print(const pro
            memcmp(scratch->data, scratch->data + length, length) == 0;
 }
 
+/* Whether one of the bundle's plans is the filter problem of another. */
+static bool is_filter_of(loader *self, size_t one, size_t other) {
+    problem offered;
+    problem convolution;
+    problem filter;
+    if (problem_parse(fftgen_bundle_problem(self->bundle, one, NULL), &offered) != FFTGEN_OK ||
+        problem_parse(fftgen_bundle_problem(self->bundle, other, NULL), &convolution) !=
+            FFTGEN_OK ||
+        !problem_is_convolution(&convolution))
+        return false;
+    problem_of_filter(&convolution, &filter);
+    return alike(&filter, &offered, problem_print_key, &self->scratch);
+}
+
 /* A plan made for the very batch count wins over one that merely serves it. */
 static fftgen_status find_plan(loader *self, const problem *wanted, const char *words,
                                size_t *index) {
     fftgen_target target = self->plan->device->profile.target;
     size_t matches = 0;
+    size_t last = 0;
     for (size_t i = 0; i < fftgen_bundle_count(self->bundle); i++) {
         fftgen_target offered_target = target;
         const char *offered_words = fftgen_bundle_problem(self->bundle, i, &offered_target);
@@ -47,6 +62,13 @@ static fftgen_status find_plan(loader *self, const problem *wanted, const char *
             continue;
         if (matches++ == 0 || (wanted && wanted->batch[0] == offered.batch[0]))
             *index = i;
+        last = i;
+    }
+    if (!wanted && matches == 2 && is_filter_of(self, *index, last)) {
+        *index = last;
+        matches = 1;
+    } else if (!wanted && matches == 2 && is_filter_of(self, last, *index)) {
+        matches = 1;
     }
     if (self->scratch.failed)
         return error_no_memory();
@@ -210,6 +232,12 @@ static fftgen_status load(loader *self, const char *words) {
     self->scratch.length = 0;
     problem_print(&plan->form.problem, &self->scratch);
     TRY(text_take(&self->scratch, &plan->problem_text));
+    if (problem_is_convolution(&plan->form.problem)) {
+        problem filter;
+        problem_of_filter(&plan->form.problem, &filter);
+        problem_print(&filter, &self->scratch);
+        TRY(text_take(&self->scratch, &plan->filter_text));
+    }
     plan->is_late = strchr(plan->problem_text, '?') != NULL;
     plan->workspace_limit = self->options.workspace_limit;
     TRY(cache_choose(self->options.cache, !plan->device->has_own_cache, &self->cache));
@@ -261,6 +289,7 @@ void fftgen_plan_destroy(fftgen_plan *plan) {
     device_remove_plan(plan->device);
     free(plan->variants);
     free(plan->problem_text);
+    free(plan->filter_text);
     free(plan->schedule);
     free(plan);
 }
@@ -271,6 +300,10 @@ fftgen_device *plan_device(const fftgen_plan *plan) {
 
 const char *fftgen_plan_problem(const fftgen_plan *plan) {
     return plan ? plan->problem_text : NULL;
+}
+
+const char *fftgen_plan_filter_problem(const fftgen_plan *plan) {
+    return plan ? plan->filter_text : NULL;
 }
 
 const char *fftgen_plan_schedule(const fftgen_plan *plan) {

@@ -26,7 +26,8 @@ struct fftgen_plan {
     manifest_plan form; /* what it borrows from the bundle is used only while loading */
     char *problem_text;
     char *schedule;
-    bool is_late; /* the problem has a `?` */
+    char *filter_text; /* NULL unless it is a convolution */
+    bool is_late;      /* the problem has a `?` */
     int64_t workspace_limit;
     int64_t retained_bytes;
     plan_variant *variants;
@@ -65,14 +66,15 @@ bool tables_adopt(fftgen_device *device, plan_variant *variant);
 fftgen_status tables_make(const fftgen_plan *plan, plan_variant *variant, bool runs_setup);
 void tables_release(fftgen_device *device, plan_variant *variant);
 
-/* One of the caller's arrays, or the workspace, during a launch. */
+/* A plane, the workspace or an extra buffer, during a launch. */
 typedef struct {
     fftgen_buffer buffer; /* `bytes` is known */
-    int64_t position;     /* of index 0: an address, or else the offset */
+    void *memory;         /* two arrays can overlap only if this is the same */
+    int64_t position;     /* of index 0 in that memory */
     int64_t step;
     int64_t first; /* of one item, from its index 0 */
     int64_t end;
-} launch_plane;
+} launch_array;
 
 /* A launch on its way to the device. */
 typedef struct {
@@ -83,9 +85,14 @@ typedef struct {
     int64_t batch;
     double scale;
     int64_t most; /* items in a round */
-    launch_plane planes[PLANES];
+    launch_array arrays[ARRAYS];
+    double reals[PLAN_EXTRAS];
     int64_t values[VALUES];
 } launch_job;
+
+/* Checks a launch's extras against the job's plan and problem. Takes the values of the scalars, and
+ * the buffers as they were given. */
+fftgen_status extras_take(launch_job *job, const fftgen_launch *launch);
 
 /* The most items for a round of a batch, and the workspace that so many need. */
 fftgen_status rounds_size(const fftgen_plan *plan, const manifest_variant *form, int64_t *values,
@@ -94,9 +101,9 @@ fftgen_status rounds_size(const fftgen_plan *plan, const manifest_variant *form,
 fftgen_status rounds_run(launch_job *job);
 fftgen_status rounds_run_setup(const fftgen_plan *plan, const plan_variant *variant);
 
-/* Whether two of a job's planes, whose spans overlap, have a byte in common. Layouts too tangled
+/* Whether two of a job's arrays, whose spans overlap, have a byte in common. Layouts too tangled
  * to settle in a few milliseconds get the benefit of the doubt. */
-bool planes_collide(const launch_job *job, int one, int other);
+bool arrays_collide(const launch_job *job, int one, int other);
 
 static inline int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;

@@ -44,12 +44,12 @@ fftgen_status rounds_size(const fftgen_plan *plan, const manifest_variant *form,
 }
 
 /* Bytes from a plane's handle to index 0 of the range's first item. */
-static int64_t origin(const launch_plane *plane, item_range items) {
+static int64_t origin(const launch_array *plane, item_range items) {
     return plane->buffer.offset + items.start * plane->step;
 }
 
 /* Likewise to the end of what the range spans. */
-static int64_t far_end(const launch_plane *plane, item_range items) {
+static int64_t far_end(const launch_array *plane, item_range items) {
     return origin(plane, items) + plane->end + greatest((items.count - 1) * plane->step, 0);
 }
 
@@ -58,8 +58,8 @@ static fftgen_buffer window(const launch_job *job, unsigned planes, item_range i
     void *handle = NULL;
     int64_t first = INT64_MAX;
     int64_t end = 0;
-    for (int i = 0; i < PLANES; i++) {
-        const launch_plane *plane = &job->planes[i];
+    for (int i = 0; i < ARRAYS; i++) {
+        const launch_array *plane = &job->arrays[i];
         if (planes >> i & 1) {
             int64_t travel = (items.count - 1) * plane->step;
             handle = plane->buffer.handle;
@@ -76,7 +76,7 @@ static int64_t widest_window(const launch_job *job, item_range items) {
     int64_t widest = 0;
     for (size_t i = form->setup_count; i < form->launch_count; i++) {
         for (int at = 0; at < form->launches[i].buffer_count; at++) {
-            unsigned planes = form->launches[i].buffers[at].planes;
+            unsigned planes = form->launches[i].buffers[at].arrays;
             widest = planes ? greatest(widest, window(job, planes, items).bytes) : widest;
         }
     }
@@ -96,7 +96,7 @@ static fftgen_status fit_windows(const launch_job *job, item_range *items) {
     if (widest_window(job, *items) <= reach)
         return FFTGEN_OK;
     return error_set(FFTGEN_UNSUPPORTED,
-                     "one item spans %" PRId64
+                     "one item, or an extra, spans %" PRId64
                      " bytes of a buffer, and a kernel can bind only %" PRId64,
                      widest_window(job, *items), reach);
 }
@@ -104,7 +104,7 @@ static fftgen_status fit_windows(const launch_job *job, item_range *items) {
 static fftgen_status bind_planes(launch_job *job, unsigned planes, item_range items,
                                  fftgen_buffer *bound) {
     fftgen_target target = job->plan->device->profile.target;
-    const launch_plane *lowest = &job->planes[__builtin_ctz(planes)];
+    const launch_array *lowest = &job->arrays[__builtin_ctz(planes)];
     *bound = (fftgen_buffer){lowest->buffer.handle, 0, lowest->buffer.bytes};
     if (target == FFTGEN_CUDA) {
         bound->offset = origin(lowest, items);
@@ -112,34 +112,38 @@ static fftgen_status bind_planes(launch_job *job, unsigned planes, item_range it
     }
     if (target == FFTGEN_WGSL)
         *bound = window(job, planes, items);
-    for (int i = 0; i < PLANES; i++) {
-        if (!(planes >> i & 1))
-            continue;
-        if (job->planes[i].buffer.handle != lowest->buffer.handle)
+    for (unsigned rest = planes; rest; rest &= rest - 1) {
+        int i = __builtin_ctz(rest);
+        if (job->arrays[i].buffer.handle != lowest->buffer.handle)
             return error_set(FFTGEN_INVALID,
                              "the problem is an arena, so `%s` must be given in the buffer of `%s`",
-                             plane_names[i], plane_names[lowest - job->planes]);
-        job->values[VALUE_OFFSET + i] = origin(&job->planes[i], items) - bound->offset;
+                             plane_names[i], plane_names[lowest - job->arrays]);
+        job->values[VALUE_OFFSET + i] = origin(&job->arrays[i], items) - bound->offset;
     }
     return FFTGEN_OK;
 }
 
+static fftgen_status refuse_sharing(const manifest_plan *plan, int one, int other) {
+    return error_set(FFTGEN_INVALID, "`%s` and `%s` lie in one buffer, which on WebGPU %s",
+                     manifest_array_name(plan, one), manifest_array_name(plan, other),
+                     one < PLANES && other < PLANES ? "needs the word arena in the problem"
+                                                    : "an extra cannot share with what is written");
+}
+
 /* WebGPU forbids a buffer that is both read-only and writable in one dispatch, and writable
  * windows that overlap. */
-static fftgen_status check_windows(const manifest_launch *launch, const kernel_call *call) {
+static fftgen_status check_windows(const manifest_plan *plan, const manifest_launch *launch,
+                                   const kernel_call *call) {
     for (int i = 0; i < call->buffer_count; i++) {
         for (int j = 0; j < i; j++) {
             const manifest_buffer *forms[] = {&launch->buffers[j], &launch->buffers[i]};
             fftgen_buffer a = call->buffers[j];
             fftgen_buffer b = call->buffers[i];
             bool overlap = a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
-            if (a.handle == b.handle && forms[0]->planes && forms[1]->planes &&
+            if (a.handle == b.handle && forms[0]->arrays && forms[1]->arrays &&
                 (forms[0]->writes != forms[1]->writes || (forms[0]->writes && overlap)))
-                return error_set(FFTGEN_INVALID,
-                                 "`%s` and `%s` lie in one buffer, which on WebGPU needs the word "
-                                 "arena in the problem",
-                                 plane_names[__builtin_ctz(forms[0]->planes)],
-                                 plane_names[__builtin_ctz(forms[1]->planes)]);
+                return refuse_sharing(plan, __builtin_ctz(forms[0]->arrays),
+                                      __builtin_ctz(forms[1]->arrays));
         }
     }
     return FFTGEN_OK;
@@ -148,10 +152,11 @@ static fftgen_status check_windows(const manifest_launch *launch, const kernel_c
 static fftgen_status bind_scalar(const launch_job *job, const manifest_scalar *form,
                                  scalar_argument *scalar) {
     scalar->type = form->type;
+    double real = form->extra < 0 ? job->scale : job->reals[form->extra];
     if (form->type == ARGUMENT_F32) {
-        scalar->value.f32 = (float)job->scale;
+        scalar->value.f32 = (float)real;
     } else if (form->type == ARGUMENT_F64) {
-        scalar->value.f64 = job->scale;
+        scalar->value.f64 = real;
     } else {
         int64_t value = 0;
         TRY(formula_evaluate(&form->value, job->values, &value));
@@ -169,6 +174,7 @@ static fftgen_status bind_scalar(const launch_job *job, const manifest_scalar *f
 static fftgen_status prepare(launch_job *job, size_t index, item_range items, kernel_call *call) {
     const manifest_launch *launch = &job->variant->form->launches[index];
     job->values[VALUE_COUNT] = items.count;
+    job->values[VALUE_FIRST] = items.start;
     TRY(formula_evaluate(&launch->blocks, job->values, &call->blocks));
     if (call->blocks < 0 || call->blocks > INT32_MAX)
         return error_set(FFTGEN_UNSUPPORTED, "no grid has %" PRId64 " blocks", call->blocks);
@@ -177,8 +183,8 @@ static fftgen_status prepare(launch_job *job, size_t index, item_range items, ke
     call->buffer_count = launch->buffer_count;
     call->scalar_count = launch->scalar_count;
     for (int i = 0; i < launch->buffer_count; i++) {
-        if (launch->buffers[i].planes) {
-            TRY(bind_planes(job, launch->buffers[i].planes, items, &call->buffers[i]));
+        if (launch->buffers[i].arrays) {
+            TRY(bind_planes(job, launch->buffers[i].arrays, items, &call->buffers[i]));
         } else {
             const table *bound = job->variant->tables[launch->buffers[i].table];
             call->buffers[i] = (fftgen_buffer){bound->handle, 0, round_up(bound->bytes, 4)};
@@ -187,12 +193,12 @@ static fftgen_status prepare(launch_job *job, size_t index, item_range items, ke
     for (int i = 0; i < launch->scalar_count; i++)
         TRY(bind_scalar(job, &launch->scalars[i], &call->scalars[i]));
     bool is_wgsl = job->plan->device->profile.target == FFTGEN_WGSL;
-    return is_wgsl ? check_windows(launch, call) : FFTGEN_OK;
+    return is_wgsl ? check_windows(&job->plan->form, launch, call) : FFTGEN_OK;
 }
 
 static fftgen_status run_launch(launch_job *job, size_t index, item_range items, bool enqueues) {
     fftgen_device *device = job->plan->device;
-    const launch_plane *workspace = &job->planes[PLANE_WORKSPACE];
+    const launch_array *workspace = &job->arrays[PLANE_WORKSPACE];
     kernel_call call;
     int64_t cleared = 0;
     TRY(prepare(job, index, items, &call));

@@ -46,12 +46,52 @@ static void test_queues(fftgen_device *device, const fftgen_plan *plan, cl_conte
     clReleaseEvent(gate);
 }
 
+static cl_mem part_of(cl_mem whole, cl_mem_flags flags, size_t origin, size_t size) {
+    return clCreateSubBuffer(whole, flags, CL_BUFFER_CREATE_TYPE_REGION,
+                             &(cl_buffer_region){origin, size}, NULL);
+}
+
+static void test_parts(fftgen_device *device, const fftgen_plan *plan) {
+    fftgen_buffer whole = pairs_buffer(device, 4096);
+    cl_mem parts[] = {part_of(whole.handle, CL_MEM_READ_ONLY, 0, 8192),
+                      part_of(whole.handle, CL_MEM_READ_WRITE, 4096, 8192),
+                      part_of(whole.handle, CL_MEM_READ_WRITE, 8192, 8192),
+                      part_of(whole.handle, CL_MEM_WRITE_ONLY, 0, 4096)};
+    const struct {
+        cl_mem in;
+        cl_mem out;
+        const char *cause;
+    } cases[] = {{parts[0], parts[1], "`in` and `out` overlap"},
+                 {whole.handle, parts[1], "`in` and `out` overlap"},
+                 {parts[2], parts[0], "CL_MEM_READ_ONLY"}};
+    fftgen_launch launch = FFTGEN_LAUNCH_INIT;
+    launch.batch = 257;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        launch.in.handle = cases[i].in;
+        launch.out.handle = cases[i].out;
+        tap_refused(fftgen_execute(plan, &launch), FFTGEN_INVALID, cases[i].cause,
+                    "sub-buffers: %s", cases[i].cause);
+    }
+    launch.batch = 256;
+    launch.in.handle = parts[3];
+    launch.out.handle = parts[2];
+    tap_refused(fftgen_execute(plan, &launch), FFTGEN_INVALID, "CL_MEM_WRITE_ONLY",
+                "an input that kernels may not read");
+    launch.in.handle = parts[0];
+    tap_check(fftgen_execute(plan, &launch) == FFTGEN_OK && pairs_are_right(device, &launch),
+              "sub-buffers that lie apart serve");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        clReleaseMemObject(parts[i]);
+    fftgen_buffer_destroy(device, whole);
+}
+
 static void test_plan(fftgen_device *device, cl_context context, cl_command_queue *queues,
                       cl_command_queue foreign) {
     fftgen_plan_options options = FFTGEN_PLAN_OPTIONS_INIT;
     options.workspace_limit = 500 * PAIRS_ITEM_BYTES;
     fftgen_plan *plan = pairs_plan(device, DENSE, &options);
     test_queues(device, plan, context, queues);
+    test_parts(device, plan);
     fftgen_launch launch = pairs_launch(device, 3000);
     tap_check(fftgen_execute(plan, &launch) == FFTGEN_OK && pairs_are_right(device, &launch),
               "the device's own queue keeps order even if it is out of order");

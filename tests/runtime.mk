@@ -1,5 +1,6 @@
 libtesting_la_SOURCES += tests/runtime/pairs.c tests/runtime/pairs.h tests/runtime/sample.h
 tap_programs += tests/formula.t tests/bundle.t tests/launch.t tests/sharing.t tests/cache.t
+tap_programs += tests/extras.t
 tap_scripts += tests/examples.sh
 tap_data += generated/sample
 

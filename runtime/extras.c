@@ -1,0 +1,91 @@
+/* A plan's extras: what they are, and the check of those that a launch gives. It allocates only to
+ * word a refusal. */
+#include "runtime/plan.h"
+
+#include "format/words.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static fftgen_status unknown_extra(const manifest_plan *plan, const char *name) {
+    const char *choices[PLAN_EXTRAS + 1] = {NULL};
+    for (int i = 0; i < plan->extra_count; i++)
+        choices[i] = plan->extras[i].name;
+    return word_unknown("extra", name, choices);
+}
+
+/* problem_bind has taken the values for `?`. One that the problem fixes may only be repeated. */
+static fftgen_status check_argument(const launch_job *job, const fftgen_extra *given) {
+    int64_t value = 0;
+    if (!problem_argument(job->problem, given->name, &value))
+        return unknown_extra(&job->plan->form, given->name);
+    if (value != given->integer)
+        return error_set(FFTGEN_INVALID,
+                         "the extra '%s' is %" PRId64 ", where the problem has %" PRId64,
+                         given->name, given->integer, value);
+    return FFTGEN_OK;
+}
+
+static fftgen_status sort_extras(const launch_job *job, const fftgen_launch *launch,
+                                 const fftgen_extra *sorted[PLAN_EXTRAS]) {
+    for (size_t i = 0; i < launch->extra_count; i++) {
+        if (!launch->extras || !launch->extras[i].name)
+            return error_set(FFTGEN_INVALID, "extra %zu of the launch has no name", i);
+        const fftgen_extra *given = &launch->extras[i];
+        int index = manifest_find_extra(&job->plan->form, given->name);
+        if (index < 0)
+            TRY(check_argument(job, given));
+        else if (sorted[index])
+            return error_set(FFTGEN_INVALID, "the extra '%s' is given twice", given->name);
+        else
+            sorted[index] = given;
+    }
+    return FFTGEN_OK;
+}
+
+fftgen_status extras_take(launch_job *job, const fftgen_launch *launch) {
+    const fftgen_extra *sorted[PLAN_EXTRAS] = {NULL};
+    TRY(sort_extras(job, launch, sorted));
+    for (int i = 0; i < job->plan->form.extra_count; i++) {
+        const manifest_extra *form = &job->plan->form.extras[i];
+        const fftgen_extra fallback = {.integer = form->integer, .real = form->real};
+        const fftgen_extra *given = sorted[i] ? sorted[i] : &fallback;
+        if (!sorted[i] && !form->has_default)
+            return error_set(FFTGEN_INVALID, "the launch lacks the extra '%s'", form->name);
+        if (form->type == FFTGEN_EXTRA_BUFFER)
+            job->arrays[PLANES + i].buffer = given->buffer;
+        else if (form->type == FFTGEN_EXTRA_REAL)
+            job->reals[i] = given->real;
+        else if (given->integer >= -INT32_MAX && given->integer <= INT32_MAX)
+            job->values[VALUE_EXTRA + i] = given->integer;
+        else
+            return error_set(FFTGEN_INVALID, "the extra '%s' is beyond 2^31 - 1 in size",
+                             form->name);
+    }
+    return FFTGEN_OK;
+}
+
+size_t fftgen_plan_extra_count(const fftgen_plan *plan) {
+    return plan ? (size_t)plan->form.extra_count : 0;
+}
+
+fftgen_status fftgen_plan_extra(const fftgen_plan *plan, size_t index, fftgen_extra_info *info) {
+    if (!info || info->size < sizeof *info)
+        return error_set(FFTGEN_INVALID, "the info must start from FFTGEN_EXTRA_INFO_INIT");
+    if (index >= fftgen_plan_extra_count(plan))
+        return error_set(FFTGEN_INVALID, "the plan has only %zu extras",
+                         fftgen_plan_extra_count(plan));
+    const manifest_extra *form = &plan->form.extras[index];
+    scalar_type scalar = problem_arithmetic(&plan->form.problem);
+    *info = (fftgen_extra_info){.size = info->size,
+                                .name = form->name,
+                                .type = form->type,
+                                .has_default = form->has_default,
+                                .integer = form->integer,
+                                .real = form->real,
+                                .scalar = scalar_name(scalar),
+                                .is_complex = form->element > scalar_bytes(scalar),
+                                .element_bytes = form->element,
+                                .bytes = form->bytes};
+    return FFTGEN_OK;
+}

@@ -1,0 +1,41 @@
+/* The sides of a problem as arrays, for callers that must size and fill them. */
+#include "format/problem.h"
+
+_Static_assert(FFTGEN_MOST_DIMS == PROBLEM_DIMS + 1, "8 axes still have a batch of 1");
+
+static void describe(const problem *bound, const problem_side *side, fftgen_layout *layout) {
+    bool has_frames = bound->frames.hop > 0;
+    *layout = (fftgen_layout){.size = layout->size,
+                              .type = scalar_name(side->type),
+                              .is_complex = side->is_complex,
+                              .planes = problem_planes(bound, side),
+                              .element_bytes = problem_element_bytes(bound, side),
+                              .batch_dims = bound->batch_rank - has_frames};
+    for (int dim = 0; dim < bound->batch_rank + bound->rank; dim++) {
+        if (has_frames && side == &bound->in && dim == layout->batch_dims)
+            continue;
+        int at = layout->dims++;
+        layout->shape[at] = problem_extent(bound, side, dim);
+        layout->strides[at] = problem_stride(bound, side, dim);
+        if (dim >= bound->batch_rank) {
+            layout->block_size[at] = side->blocks[dim - bound->batch_rank].size;
+            layout->block_stride[at] = side->blocks[dim - bound->batch_rank].stride;
+        }
+    }
+    problem_span(bound, side, &layout->first, &layout->end);
+}
+
+fftgen_status fftgen_problem_layout(const char *problem_text, const fftgen_launch *launch,
+                                    fftgen_side side, fftgen_layout *layout) {
+    static const fftgen_launch planned = FFTGEN_LAUNCH_INIT;
+    launch = launch ? launch : &planned;
+    if (!layout || layout->size < sizeof *layout || launch->size < sizeof *launch)
+        return error_set(FFTGEN_INVALID,
+                         "a layout and a launch must start from their _INIT macros");
+    problem parsed;
+    problem bound;
+    TRY(problem_parse(problem_text, &parsed));
+    TRY(problem_bind(&parsed, launch->batch, launch->extras, launch->extra_count, &bound));
+    describe(&bound, side == FFTGEN_INPUT ? &bound.in : &bound.out, layout);
+    return FFTGEN_OK;
+}
