@@ -51,7 +51,8 @@ libfftgen_rt_la_LDFLAGS = $(library_flags)
 pkgconfig_DATA = fftgen-rt.pc
 
 libgenerator_la_SOURCES =
-nodist_libgenerator_la_SOURCES = builtin_templates.c builtin_wisdom.c
+nodist_libgenerator_la_SOURCES = builtin_templates.c builtin_functions.c builtin_tracer.c \
+	builtin_wisdom.c
 libgenerator_la_LIBADD = $(LUA_LIBS)
 
 libfftgen_la_SOURCES =
@@ -76,11 +77,15 @@ cmake_DATA = fftgen-config.cmake fftgen-config-version.cmake
 embed = $(SHELL) $(srcdir)/build-aux/embed.sh
 builtin_templates.c: always
 	$(AM_V_at)$(embed) $@ builtin_templates $(srcdir)/templates .lua
+builtin_functions.c: always
+	$(AM_V_at)$(embed) $@ builtin_functions $(srcdir)/templates/functions .lua
+builtin_tracer.c: always
+	$(AM_V_at)$(embed) $@ builtin_tracer $(srcdir)/gen/tracer .lua
 builtin_wisdom.c: always
 	$(AM_V_at)$(embed) $@ builtin_wisdom $(srcdir)/wisdom .txt
 always:
-CLEANFILES += builtin_templates.c builtin_wisdom.c
-EXTRA_DIST += templates wisdom
+CLEANFILES += $(nodist_libgenerator_la_SOURCES)
+EXTRA_DIST += gen/tracer templates wisdom
 
 ## Tests
 

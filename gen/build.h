@@ -4,7 +4,7 @@
 #define FFTGEN_BUILD_H
 
 #include "gen/arena.h"
-#include "gen/ir.h"
+#include "gen/calls.h"
 
 #define BUILD_DEPTH 8 /* of IF regions */
 
@@ -58,5 +58,7 @@ ir_node *build_real(builder *self, long double value);
 ir_node *build_scaled(builder *self, long double factor, ir_node *a);
 ir_node *build_add(builder *self, ir_node *a, ir_node *b);
 ir_node *build_multiply(builder *self, ir_node *a, ir_node *b);
+/* Operands that the call does not take are ignored. */
+ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b);
 
 #endif

@@ -102,6 +102,7 @@ static fftgen_status fill_program(settled *self, bool aligned, size_t variant,
                   .plan = &self->plan,
                   .outline = &outline,
                   .templates = self->request->templates,
+                  .sources = self->request->functions,
                   .aligned = aligned,
                   .program = program};
     TRY(script_run(&run));

@@ -43,6 +43,7 @@ typedef enum {
     IR_SUBTRACT,
     IR_MULTIPLY,
     IR_FMA,  /* a * b + c, rounded once */
+    IR_CALL, /* the ir_call `integer` (gen/calls.h) of a and b */
     IR_PART, /* lane `integer` of the pair a */
 
     /* Element a of `buffer`, converted from its stored type; zero, with no access, where the
@@ -170,6 +171,7 @@ typedef struct {
     const char *when; /* NULL if it always applies */
     const char *chunk;
     const char *workspace;
+    uint64_t functions_hash; /* of the load and store functions' texts, or 0 */
     ir_extra *extras;
     ir_table *tables;
     ir_kernel *kernels;

@@ -8,6 +8,8 @@ libgenerator_la_SOURCES += \
 	gen/banks.h \
 	gen/build.c \
 	gen/build.h \
+	gen/calls.c \
+	gen/calls.h \
 	gen/candidates.c \
 	gen/cost.c \
 	gen/cost.h \
@@ -16,6 +18,7 @@ libgenerator_la_SOURCES += \
 	gen/explain.c \
 	gen/fit.c \
 	gen/fit.h \
+	gen/functions.c \
 	gen/functions.h \
 	gen/generate.c \
 	gen/generate.h \
@@ -43,6 +46,7 @@ libgenerator_la_SOURCES += \
 	gen/print_opencl.c \
 	gen/print_value.c \
 	gen/print_wgsl.c \
+	gen/print_wgsl_calls.c \
 	gen/radices.c \
 	gen/radices.h \
 	gen/ranking.c \
@@ -55,6 +59,7 @@ libgenerator_la_SOURCES += \
 	gen/schedule_parse.c \
 	gen/script.c \
 	gen/script.h \
+	gen/script_functions.c \
 	gen/script_input.c \
 	gen/script_kernel.c \
 	gen/script_memory.c \
@@ -65,4 +70,8 @@ libgenerator_la_SOURCES += \
 	gen/split.c \
 	gen/stages.c \
 	gen/stages.h \
+	gen/trace.c \
+	gen/trace.h \
+	gen/trace_host.c \
+	gen/trace_tables.c \
 	gen/walk.h

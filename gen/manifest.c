@@ -76,7 +76,13 @@ static fftgen_status put_extras(json_t *plan, const ir_program *program) {
         TRY(put(plan, "extras", json_array()));
     for (const ir_extra *extra = program->extras; extra; extra = extra->next)
         TRY(push(json_object_get(plan, "extras"), describe_extra(extra)));
-    return FFTGEN_OK;
+    if (!problem_is_convolution(&program->problem))
+        return FFTGEN_OK;
+    problem filter;
+    text words = {0};
+    problem_of_filter(&program->problem, &filter);
+    problem_print(&filter, &words);
+    return put(plan, "filter", take_json_string(&words));
 }
 
 static fftgen_status add_plan(fftgen_bundle *bundle, const ir_program *program,
@@ -89,6 +95,18 @@ static fftgen_status add_plan(fftgen_bundle *bundle, const ir_program *program,
     TRY(push(json_object_get(bundle_manifest(bundle), "plans"), *plan));
     TRY(put_extras(*plan, program));
     return manifest_put_planes(json_object_get(*plan, "planes"), task);
+}
+
+/* A plan is known by its functions' names, so two texts of one name cannot share a bundle. */
+static fftgen_status claim_functions(json_t *plan, const ir_program *program) {
+    char hash[17];
+    snprintf(hash, sizeof hash, "%016" PRIx64, program->functions_hash);
+    const char *known = member_string(plan, "functions");
+    if (known && strcmp(known, hash) != 0)
+        return error_set(FFTGEN_INVALID,
+                         "the bundle has '%s' already, with other functions of the same names",
+                         member_string(plan, "problem"));
+    return program->functions_hash ? put(plan, "functions", json_string(hash)) : FFTGEN_OK;
 }
 
 static fftgen_status add_table(fftgen_bundle *bundle, const ir_table *table) {
@@ -170,6 +188,7 @@ fftgen_status bundle_add_program(fftgen_bundle *bundle, const ir_program *progra
     TRY(find_plan(bundle, &program->problem, profile->target, &plan));
     if (!plan)
         TRY(add_plan(bundle, program, profile->target, &plan));
+    TRY(claim_functions(plan, program));
     json_t *variant =
         json_pack("{ss s{si si} ss* ss ss s[] s[]}", "schedule", program->schedule, "requires",
                   "threads", 0, "shared", 0, "when", program->when, "chunk", program->chunk,

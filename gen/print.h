@@ -2,6 +2,7 @@
 #ifndef FFTGEN_PRINT_H
 #define FFTGEN_PRINT_H
 
+#include "gen/calls.h"
 #include "gen/signature.h"
 
 typedef struct printer printer;
@@ -15,11 +16,13 @@ typedef struct {
     const char *types[2][6]; /* by ir_type, in single and in double precision */
     const char *wide_suffix; /* of a literal */
     const char *fma[2];
-    const char *constant;        /* up to its value, from %t and %n */
-    const char *variable;        /* a whole statement that starts it at zero */
-    const char *select;          /* the condition is %1, and the values %2 and %3 */
-    const char *launch;          /* how to start `blocks` blocks of %d threads */
-    void (*open)(printer *self); /* everything before the first statement */
+    const char *cast;              /* from %t and a node */
+    const char *calls[CALL_COUNT]; /* where C's spelling does not do: from the operands, or %t */
+    const char *constant;          /* up to its value, from %t and %n */
+    const char *variable;          /* a whole statement that starts it at zero */
+    const char *select;            /* the condition is %1, and the values %2 and %3 */
+    const char *launch;            /* how to start `blocks` blocks of %d threads */
+    void (*open)(printer *self);   /* everything before the first statement */
     void (*load)(printer *self, const ir_node *node);  /* an expression */
     void (*store)(printer *self, const ir_node *node); /* a statement, but for its semicolon */
     /* Whole lines for a barrier or another such effect; false if it has none. */
@@ -30,6 +33,7 @@ extern const dialect cuda_dialect;
 void cuda_define_joins(printer *self);
 extern const dialect opencl_dialect;
 extern const dialect wgsl_dialect;
+void wgsl_define_calls(printer *self);
 
 struct printer {
     const dialect *language;

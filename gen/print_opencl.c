@@ -124,6 +124,8 @@ const dialect opencl_dialect = {
               {"void", "bool", "int", "long", "double", "double2"}},
     .wide_suffix = "L",
     .fma = {"fma", "fma"},
+    .cast = "(%t)%o",
+    .calls = {[CALL_INFINITY] = "(%t)INFINITY", [CALL_NAN] = "(%t)NAN"},
     .constant = "^const %t %n = ",
     .variable = "^%t %n = 0;\n",
     .select = "%1 ? %2 : %3",

@@ -104,6 +104,26 @@ static void put_binary(printer *self, const ir_node *node, const char *sign, bin
     put_value(self, node->operand[1], node->op == IR_AND ? power : power + 1);
 }
 
+static binding_power power_of_call(const ir_node *node) {
+    return !calls[node->integer].sign ? TIGHT : node->type == IR_BOOL ? COMPARISON : MULTIPLICATIVE;
+}
+
+static void put_call(printer *self, const ir_node *node) {
+    const call_spec *call = &calls[node->integer];
+    const char *pattern = self->language->calls[node->integer];
+    const ir_node *a = node->operand[0];
+    if (call->sign)
+        put_binary(self, node, call->sign, power_of_call(node));
+    else if (node->integer == CALL_TO_REAL || node->integer == CALL_TO_INTEGER)
+        say(self, self->language->cast, node->type, a);
+    else if (call->arity == 0)
+        say(self, pattern, node->type);
+    else if (pattern)
+        say(self, pattern, a, node->operand[1]);
+    else
+        say(self, call->arity == 1 ? "%s(%n)" : "%s(%n, %n)", call->name, a, node->operand[1]);
+}
+
 void say_definition(printer *self, const ir_node *node) {
     const ir_node *a = node->operand[0];
     switch (node->op) {
@@ -167,6 +187,9 @@ void say_definition(printer *self, const ir_node *node) {
         say(self, "%s(%n, %n, %n)", self->language->fma[self->is_double], a, node->operand[1],
             node->operand[2]);
         break;
+    case IR_CALL:
+        put_call(self, node);
+        break;
     case IR_PART:
         say(self, "%o.%s", a, node->integer ? "y" : "x");
         break;
@@ -196,6 +219,8 @@ static binding_power power_of(const ir_node *node) {
         return CONJUNCTION;
     case IR_SELECT:
         return LOOSE;
+    case IR_CALL:
+        return power_of_call(node);
     default:
         return TIGHT;
     }

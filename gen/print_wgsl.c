@@ -138,6 +138,7 @@ static void open_kernel(printer *self) {
             (int)parameters->shared->count);
     say(self, "\n");
     define_accessors(self);
+    wgsl_define_calls(self);
     say(self, "@compute @workgroup_size(%d)\nfn %s(\n", self->kernel->threads, self->kernel->name);
     say(self, "    @builtin(local_invocation_index) invocation: u32,\n"
               "    @builtin(workgroup_id) group: vec3u,\n"
@@ -190,6 +191,18 @@ const dialect wgsl_dialect = {
     .types = {{"void", "bool", "i32", "i32", "f32", "vec2f"}},
     .wide_suffix = "",
     .fma = {"fma"},
+    .cast = "%t(%n)",
+    .calls = {[CALL_INFINITY] = "from_bits(0x7f800000u)",
+              [CALL_NAN] = "from_bits(0x7fc00000u)",
+              [CALL_ABS] = "abs(%n)",
+              [CALL_ROUND] = "round(%n)",
+              [CALL_MIN] = "min(%n, %n)",
+              [CALL_MAX] = "max(%n, %n)",
+              [CALL_POW] = "power(%n, %n)",
+              [CALL_SIN] = "sine(%n, 0)",
+              [CALL_COS] = "sine(%n, 1)",
+              [CALL_ATAN2] = "angle(%n, %n)",
+              [CALL_TANH] = "hyperbolic_tangent(%n)"},
     .constant = "^let %n = ",
     .variable = "^var %n = %t();\n",
     .select = "select(%3, %2, %1)",

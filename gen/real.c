@@ -3,6 +3,7 @@
  * costs two operations, and its remaining factor vanishes into the butterfly that follows. */
 #include "gen/build.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct {
@@ -32,7 +33,17 @@ static scaled take_apart(ir_node *node) {
     return value;
 }
 
+/* No target has a literal for these, and the rules for constants do not hold for them. */
+static ir_node *not_finite(builder *self, long double value) {
+    ir_node like = {.op = IR_CALL, .type = IR_REAL};
+    like.integer = isnan(value) ? CALL_NAN : CALL_INFINITY;
+    ir_node *node = build_value(self, like);
+    return value < 0 ? operation(self, IR_NEGATE, node, NULL, NULL) : node;
+}
+
 ir_node *build_real(builder *self, long double value) {
+    if (!(fabsl(value) <= (self->kernel->precision == TYPE_F64 ? DBL_MAX : FLT_MAX)))
+        return not_finite(self, value);
     return build_value(self,
                        (ir_node){.op = IR_CONSTANT, .type = IR_REAL, .real = value ? value : 0});
 }
@@ -124,4 +135,29 @@ ir_node *build_add(builder *self, ir_node *a, ir_node *b) {
         return build_add(self, b, a);
     ir_node *ratio = build_real(self, y.factor / x.factor);
     return build_scaled(self, x.factor, operation(self, IR_FMA, ratio, y.node, x.node));
+}
+
+static bool is_power_of_two(const ir_node *node) {
+    int exponent;
+    return node->op == IR_CONSTANT && fabsl(frexpl(node->real, &exponent)) == 0.5L;
+}
+
+ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b) {
+    ir_node like = {.op = IR_CALL, .type = calls[call].type, .integer = call};
+    like.operand[0] = a;
+    like.operand[1] = calls[call].arity == 2 ? b : NULL;
+    if (a->op == IR_CONSTANT && (!like.operand[1] || b->op == IR_CONSTANT)) {
+        long double value = call_value(call, a->type == IR_REAL ? a->real : (long double)a->integer,
+                                       like.operand[1] ? b->real : 0);
+        return like.type == IR_REAL   ? build_real(self, value)
+               : like.type == IR_BOOL ? build_truth(self, value != 0)
+                                      : build_integer(self, (int64_t)value);
+    }
+    if (call == CALL_DIVIDE && is_power_of_two(b))
+        return build_scaled(self, 1 / b->real, a);
+    if (call == CALL_TO_INTEGER) {
+        like.low = -CALL_INTEGER_LIMIT;
+        like.high = CALL_INTEGER_LIMIT;
+    }
+    return build_value(self, like);
 }

@@ -37,7 +37,12 @@ static void tick(lua_State *lua, lua_Debug *where) {
 }
 
 static void raise_error(void *context, const char *message) {
-    script_of(context)->out_of_memory |= !message;
+    script *self = script_of(context);
+    self->out_of_memory |= !message;
+    if (message && self->function_file) {
+        lua_pushfstring(context, "%s:%d: %s", self->function_file, self->function_line, message);
+        lua_error(context);
+    }
     luaL_error(context, "%s", message ? message : "out of memory");
 }
 
@@ -125,6 +130,7 @@ static void open_libraries(lua_State *lua) {
     script_open_memory(lua);
     script_open_tables(lua);
     script_open_kernels(lua);
+    script_open_functions(lua);
     lua_setfield(lua, -2, "ir");
     lua_pushcclosure(lua, require_template, 1);
     lua_setglobal(lua, "require");
@@ -151,9 +157,7 @@ static int run_main(lua_State *lua) {
     return 0;
 }
 
-fftgen_status script_run(script *self) {
-    if (self->templates && !file_exists(self->templates))
-        return error_set(FFTGEN_IO_ERROR, "there is no template folder '%s'", self->templates);
+static fftgen_status run_templates(script *self) {
     lua_State *lua = lua_newstate(allocate, self);
     if (!lua)
         return error_no_memory();
@@ -169,10 +173,19 @@ fftgen_status script_run(script *self) {
     else if (outcome == LUA_ERRMEM)
         status = error_set(FFTGEN_BAD_FILE, "the templates took over %zu MiB", MOST_MEMORY >> 20);
     else if (outcome != LUA_OK)
-        status = error_set(FFTGEN_BAD_FILE, "template %s",
+        status = error_set(FFTGEN_BAD_FILE, "%s%s", self->function_file ? "" : "template ",
                            lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "failed");
     lua_close(lua);
     text_free(&self->reals.bytes);
     text_free(&self->indices.bytes);
+    return status;
+}
+
+fftgen_status script_run(script *self) {
+    if (self->templates && !file_exists(self->templates))
+        return error_set(FFTGEN_IO_ERROR, "there is no template folder '%s'", self->templates);
+    TRY(functions_open(self->where->task, self->sources, &self->functions));
+    fftgen_status status = run_templates(self);
+    functions_close(self->functions);
     return status;
 }

@@ -4,6 +4,7 @@
 #define FFTGEN_SCRIPT_H
 
 #include "gen/build.h"
+#include "gen/functions.h"
 #include "gen/geometry.h"
 
 #include <lauxlib.h>
@@ -24,10 +25,14 @@ typedef struct {
     const schedule *plan;
     const stage_list *outline;
     const char *templates;
+    const fftgen_file *sources; /* of load and store functions */
     bool aligned;
     ir_program *program;
     /* Working state. */
     builder build;
+    functions *functions;
+    const char *function_file; /* while a user's function is being replayed, or else NULL */
+    int function_line;
     int buffer_count;
     ir_buffer *buffers[SCRIPT_BUFFERS];
     constant_pool reals;
@@ -73,6 +78,9 @@ void script_open_tables(lua_State *lua);
 
 /* script_kernel.c: kernels and their control flow. */
 void script_open_kernels(lua_State *lua);
+
+/* script_functions.c: load and store functions. */
+void script_open_functions(lua_State *lua);
 
 /* script_input.c: the problem and the schedule, as the two arguments of templates/main.lua. */
 void script_push_input(lua_State *lua);

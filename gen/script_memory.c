@@ -93,6 +93,8 @@ static int plane(lua_State *lua) {
     ir_buffer like = {.name = planes[index], .space = SPACE_PLANE, .plane = planes[index]};
     like.type = read_type(lua, 2);
     like.lanes = luaL_checkinteger(lua, 3) == 2 ? 2 : 1;
+    if (like.plane == planes[4] && like.lanes == 1)
+        like.name = "workspace_reals";
     if (lua_toboolean(lua, 4)) {
         like.name = lua_pushfstring(lua, "%s_pairs", like.plane);
         script_of(lua)->moves_pairs[index > 0] = true;

@@ -235,6 +235,31 @@ function ir.look_up(place, most) end
 ---@return Buffer
 function ir.filled_table(name, key, count) end
 
+-- Load and store functions
+
+---@class TracedFunction
+---@field shifts integer[] from the transform's own index to the one that it sees, by axis
+---@field sees_stored boolean whether no index map lies between it and memory
+
+--- A side's functions of values, in the order that they apply. It needs no kernel to be under way.
+---@param side "input"|"output"
+---@return TracedFunction[]
+---@return integer[] shifts of all the side's index maps together
+function ir.functions(side) end
+
+--- Applies one of them to a value.
+---@param side "input"|"output"
+---@param number integer
+---@param re Value
+---@param im Value
+---@param index Value[]
+---@param position Value[] in the shape that the function sees
+---@param batch Value[]
+---@param batch_extents Value[]
+---@return Value re
+---@return Value im
+function ir.apply_function(side, number, re, im, index, position, batch, batch_extents) end
+
 -- Order
 
 --- Runs what follows, up to `ir.end_if`, where the condition holds. A block's threads must agree.

@@ -1,6 +1,8 @@
 /* The nodes that compute: each runs across all of a block's threads at once. */
 #include "tests/interpreter/machine.h"
 
+#include "gen/calls.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -159,6 +161,26 @@ static void choose(const machine *self, const block *current, const ir_node *nod
             out[lane * threads + t] = (condition[t].integer ? yes : no)[lane * threads + t];
 }
 
+static fftgen_status call(const machine *self, const block *current, const ir_node *node) {
+    value *out = row_of(self, current, node);
+    const value *a = operand_row(self, current, node, 0);
+    const value *b = operand_row(self, current, node, 1);
+    for (int t = 0; t < self->kernel->threads; t++) {
+        long double x = !node->operand[0]               ? 0
+                        : node->integer == CALL_TO_REAL ? (long double)a[t].integer
+                                                        : a[t].real;
+        long double result =
+            call_value((ir_call)node->integer, x, node->operand[1] ? b[t].real : 0);
+        if (node->type == IR_REAL)
+            out[t].real = self->kernel->precision == TYPE_F32 ? (float)result : (double)result;
+        else if (fabsl(result) <= CALL_INTEGER_LIMIT)
+            out[t].integer = (int64_t)result;
+        else
+            return fault(self, current, t, "%Lg is made an integer", result);
+    }
+    return FFTGEN_OK;
+}
+
 static fftgen_status read_argument(const machine *self, const block *current, const ir_node *node) {
     const scalar_argument *given = &self->launch->scalars[self->source[node->id]];
     bool is_single = self->kernel->precision == TYPE_F32;
@@ -180,6 +202,8 @@ static fftgen_status read_argument(const machine *self, const block *current, co
 fftgen_status compute(const machine *self, const block *current, const ir_node *node) {
     if (node->op == IR_ARGUMENT)
         return read_argument(self, current, node);
+    if (node->op == IR_CALL)
+        return call(self, current, node);
     if (node->op == IR_SELECT) {
         choose(self, current, node);
         return FFTGEN_OK;

@@ -1,0 +1,80 @@
+--- Load and store functions, as a step on the way between memory and the transform. They were traced
+--- before the templates began: this only tells each one where its point lies.
+local Complex = require("complex")
+local ir = require("ir")
+local window = require("window")
+
+--- A point, by the transform's own indices.
+---@class Whereabouts
+---@field index Value[]
+---@field batch Value[]
+---@field batch_extents Value[]
+
+---@class Chain
+---@field shifts integer[] the transform's index i lies at (i + shift) % length, before any window
+---@field side Side
+---@field links TracedFunction[]
+---@field windows table[]
+local Chain = {}
+Chain.__index = Chain
+
+local functions = {}
+
+---@param problem Problem
+---@param side Side
+---@return Chain
+function functions.chain(problem, side)
+  local links, shifts = ir.functions(side)
+  local windows = {}
+  for axis, kept in ipairs(problem[side].windows) do
+    windows[axis] = {
+      start = kept.start,
+      head = kept.head,
+      tail = kept.tail,
+      length = kept.length,
+      shift = shifts[axis],
+    }
+  end
+  return setmetatable({ shifts = shifts, side = side, links = links, windows = windows }, Chain)
+end
+
+--- A load's padding stays zero.
+---@param value Complex
+---@param where Whereabouts
+---@return Complex
+function Chain:apply(value, where)
+  if #self.links == 0 then
+    return value
+  end
+  local stored, inside = {}, true ---@type Value[], Truth
+  for axis, kept in ipairs(self.windows) do
+    local place, is_kept = window.place(kept, where.index[axis])
+    stored[axis], inside = place, ir.both(inside, is_kept)
+  end
+  if not inside then
+    return Complex.zero
+  end
+  local re, im = value.re, value.im
+  for number, link in ipairs(self.links) do
+    local index = {}
+    for axis, shift in ipairs(link.shifts) do
+      local own = where.index[axis]
+      index[axis] = shift == 0 and own or (own + shift) % self.windows[axis].length
+    end
+    local position = link.sees_stored and stored or index
+    re, im = ir.apply_function(
+      self.side,
+      number,
+      re,
+      im,
+      index,
+      position,
+      where.batch,
+      where.batch_extents
+    )
+  end
+  local result = Complex.new(re, im)
+  return self.side == "input" and Complex.select(inside, result, Complex.zero) or result
+end
+
+return functions

@@ -1,0 +1,2 @@
+--- |x|
+return function(x) return abs(x) end

@@ -1,0 +1,2 @@
+--- |x|^2
+return function(x) return x.re ^ 2 + x.im ^ 2 end
