@@ -32,19 +32,25 @@ int walk_unit(const walk *self, const stage_outline *stage) {
 
 bool walk_is_folded(const walk *self, int index) {
     const factor *entry = &self->plan->factors[index];
-    return index == self->outline->real_factor &&
-           entry->length < self->where->task->shape[entry->axis];
+    return index == self->outline->real_factor[entry->axis] && !self->rests[entry->axis] &&
+           entry->length < axis_length(self->where->task, entry->axis);
 }
 
 static double stride_guess(int64_t stride, double guess) {
     return stride == PROBLEM_LATE ? guess : stride == 0 ? 0x1p60 : fabs((double)stride);
 }
 
+/* Samples and results lie much as the digits that they are gathered into, before any halving. */
+static int64_t extent_of(const walk *data, int unit) {
+    const factor *entry = &data->plan->factors[unit];
+    return data->rests[entry->axis] && data->extent[unit] > 1 ? entry->length : data->extent[unit];
+}
+
 /* What is left of a factor once the edge's stage, and those merged with it, hold their points. */
 static double visible_extent(const view *self, int unit) {
     const stage_outline *stages = self->data->outline->stages;
     const bool *merged = self->data->plan->stage_merged;
-    double extent = (double)self->data->extent[unit];
+    double extent = (double)extent_of(self->data, unit);
     for (int at = (int)(self->edge - stages);; at += self->is_load ? 1 : -1) {
         if (walk_unit(self->data, &stages[at]) == unit)
             extent = stages[at].permutes ? 1 : fmax(1, floor(extent / stages[at].radix));
@@ -63,14 +69,14 @@ static double list_axis(view *self, int axis, double stride) {
     bool in_tile = true;
     for (int i = first; i < end; i = factor_end(data->plan, i))
         in_tile = in_tile && data->touched[i];
-    bool is_inverse = task->kind == KIND_C2R && axis == task->rank - 1;
+    bool is_inverse = axis_form_of(task, axis) == FORM_FROM_SPECTRUM;
     bool in_time = (self->outer || in_tile) && self->is_load != is_inverse;
     int start = self->count;
     for (int i = first; i < end; i = factor_end(data->plan, i)) {
         /* The last of a convolution's digits is the least significant. */
         for (int place = 0; place <= data->plan->factors[i].nested; place++) {
             int unit = in_time ? i + place : factor_end(data->plan, i) - 1 - place;
-            double extent = (double)data->extent[unit];
+            double extent = (double)extent_of(data, unit);
             bool has_gaps = self->outer && walk_is_folded(data, unit);
             if (extent > 1)
                 self->list[self->count++] =
@@ -99,7 +105,8 @@ static void list_dimensions(view *self) {
         dense *= list_axis(self, axis, outer ? stride_guess(outer->stride[axis], dense) : dense);
     for (int dim = task->batch_rank - 1; dim >= 0; dim--) {
         double extent = dim > 0 && task->batch[dim] > 0 ? (double)task->batch[dim] : MANY;
-        double stride = outer ? stride_guess(outer->batch_stride[dim], dense) : dense;
+        bool is_frames = task->frames.hop && dim == task->batch_rank - 1 && outer == &task->in;
+        double stride = outer && !is_frames ? stride_guess(outer->batch_stride[dim], dense) : dense;
         if (extent > 1)
             self->list[self->count++] =
                 (dimension){stride, extent, extent, extent, true, true, true};
@@ -156,8 +163,11 @@ side_shape walk_side(const walk *self, const stage_outline *edge, int64_t points
         side.outer = is_load ? &task->in : &task->out;
     list_dimensions(&side);
     qsort(side.list, (size_t)side.count, sizeof(dimension), by_stride);
-    int bytes = side.outer ? problem_element_bytes(task, side.outer) : self->where->point_bytes;
-    int planes = side.outer ? problem_planes(task, side.outer) : 1;
-    return (side_shape){(double)points * bytes * planes, bytes, stretch_of(&side, false),
+    bool is_real = self->rests[self->plan->factors[edge->top].axis];
+    int bytes = side.outer ? problem_element_bytes(task, side.outer)
+                           : self->where->point_bytes / (is_real ? 2 : 1);
+    double share = side.outer ? problem_planes(task, side.outer) : 1;
+    share *= side.outer == &task->in ? self->where->input_share : 1;
+    return (side_shape){(double)points * bytes * share, bytes, stretch_of(&side, false),
                         stretch_of(&side, true)};
 }

@@ -186,7 +186,8 @@ static double copy_cycles(const setting *where) {
     double bytes = 0;
     for (int i = 0; i < 2; i++) {
         const problem_side *side = i ? &task->out : &task->in;
-        double elements = where->transforms * problem_planes(task, side);
+        double elements = where->transforms * problem_planes(task, side) / overlap_blocks(task);
+        elements *= task->frames.hop && i == 0 ? where->input_share : 1;
         for (int axis = 0; axis < task->rank; axis++)
             elements *= (double)problem_stored(side, axis);
         bytes += elements * problem_element_bytes(task, side);
@@ -217,7 +218,7 @@ static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, b
     return total;
 }
 
-double kernel_trips(const kernel_view *kernel) {
+static double launch_trips(const kernel_view *kernel) {
     const cost_model *model = kernel->where->model;
     const fftgen_profile *device = &kernel->where->device;
     kernel_needs needs = kernel_needs_of(kernel);
@@ -258,4 +259,15 @@ double kernel_trips(const kernel_view *kernel) {
     /* Of two kernels that are as fast, the shorter compiles sooner. A CPU's compiler takes seconds
      * over a long one, which then runs no faster. */
     return cycles / copy_cycles(kernel->where) * (1 + length * (device->is_gpu ? 0.012 : 4));
+}
+
+double kernel_trips(const kernel_view *kernel) {
+    unfolding room;
+    kernel_view whole = kernel_unfolded(kernel, &room);
+    double trips = launch_trips(&whole);
+    if (!problem_is_convolution(kernel->where->task) ||
+        kernel->shapes[kernel->count - 1].turns_back)
+        return trips;
+    whole = kernel_mirrored(kernel, &room);
+    return trips + launch_trips(&whole);
 }

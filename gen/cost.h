@@ -22,14 +22,25 @@ typedef struct {
     double registers; /* an estimate */
 } kernel_needs;
 
+/* Room for a convolution's kernel together with its way back. */
+typedef struct {
+    pass passes[2 * SCHEDULE_PASSES];
+    pass_shape shapes[2 * SCHEDULE_PASSES];
+} unfolding;
+
 kernel_view kernel_at(const setting *where, const schedule *self, const geometry *shape, int first);
+/* The passes that a launch really runs: with those on the way back, if it turns. */
+kernel_view kernel_unfolded(const kernel_view *kernel, unfolding *room);
+/* The launch that undoes a convolution's kernel that does not turn. */
+kernel_view kernel_mirrored(const kernel_view *kernel, unfolding *room);
 join_kind kernel_join(const kernel_view *kernel);
-kernel_needs kernel_needs_of(const kernel_view *kernel);
+kernel_needs kernel_needs_of(const kernel_view *folded);
 /* Whether the device can run it. With `explain`, a refusal is also recorded as the error. */
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain);
 /* The blocks that a multiprocessor can hold at once. */
 int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs);
-/* Its time over that of a copy of the problem's data; INFINITY if it does not fit. */
+/* Its time, and its mirror's if it has one, over that of a copy of the problem's data; INFINITY if
+ * it does not fit. */
 double kernel_trips(const kernel_view *kernel);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool runs_backward(const problem *task, int axis) {
-    return task->kind == KIND_C2R && axis == task->rank - 1;
+    return axis_form_of(task, axis) == FORM_FROM_SPECTRUM;
 }
 
 static bool insert_one(recipe *self, int place, bool is_nested) {
@@ -18,7 +18,7 @@ static bool insert_one(recipe *self, int place, bool is_nested) {
 }
 
 /* A piece's recipe with the radices of 1 that its pass's style asks for. At the real end of a
- * real() they go inside it, where the data is already in pairs. */
+ * real() they go inside it, where the data is already in pairs, unless it is to be reordered. */
 static bool styled(const problem *task, const draft *self, int index, recipe *result) {
     const piece *each = &self->pieces[index];
     int style = each->is_padded ? 0 : self->styles[each->pass];
@@ -27,7 +27,8 @@ static bool styled(const problem *task, const draft *self, int index, recipe *re
                   (index == self->piece_count - 1 || each[1].pass != each->pass);
     bool backward = runs_backward(task, each->axis);
     *result = each->recipe;
-    bool is_halved = result->count > 0 && result->factors[0].kind == FACTOR_REAL;
+    bool is_halved = result->count > 0 && result->factors[0].kind == FACTOR_REAL &&
+                     !problem_is_trigonometric(task);
     if ((result->count == 0 || (backward ? leads : trails)) &&
         !insert_one(result, result->count, false))
         return false;
@@ -55,16 +56,17 @@ static bool add_axis(const problem *task, const draft *self, int axis, schedule 
                      int *stages) {
     int start = result->factor_count;
     bool is_padded = false;
+    for (int index = 0; index < self->piece_count; index++)
+        is_padded |= self->pieces[index].axis == axis && self->pieces[index].is_padded;
+    factor whole = {.length = (int32_t)axis_length(task, axis), .kind = FACTOR_BLUESTEIN};
+    if (is_padded && !add_factors(result, &whole, 1, axis))
+        return false;
     for (int turn = 0; turn < self->piece_count; turn++) {
         int index = turn;
-        if (runs_backward(task, axis) && !self->pieces[self->piece_count - 1].is_padded)
+        if (runs_backward(task, axis) && !is_padded)
             index = self->piece_count - 1 - turn;
         if (self->pieces[index].axis != axis)
             continue;
-        factor whole = {.length = (int32_t)task->shape[axis], .kind = FACTOR_BLUESTEIN};
-        if (self->pieces[index].is_padded && !is_padded && !add_factors(result, &whole, 1, axis))
-            return false;
-        is_padded = self->pieces[index].is_padded;
         recipe own;
         int first = result->factor_count;
         if (!styled(task, self, index, &own) || !add_factors(result, own.factors, own.count, axis))

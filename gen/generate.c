@@ -15,6 +15,13 @@ fftgen_status request_setting(const generate_request *request, setting *where) {
         return error_set(FFTGEN_UNSUPPORTED, "%s has no f64", profile->name);
     if (profile->threads < 1 || profile->shared_bytes < 0)
         return error_set(FFTGEN_INVALID, "the profile of %s allows no threads", profile->name);
+    for (int axis = 0; axis < request->problem->rank; axis++) {
+        int64_t length = axis_length(request->problem, axis);
+        if (length > PROBLEM_LONGEST)
+            return error_set(
+                FFTGEN_UNSUPPORTED,
+                "it takes a Fourier transform of %" PRId64 " points, which is over 2^30", length);
+    }
     *where = setting_of(request->problem, profile);
     return FFTGEN_OK;
 }

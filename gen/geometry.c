@@ -11,9 +11,22 @@ static void default_to(int32_t *field, int32_t value) {
     *field = *field > 0 ? *field : value;
 }
 
+/* Padding is not read, and frames that overlap share what they read. */
+static double input_share_of(const problem *task) {
+    double share = 1 / overlap_blocks(task);
+    for (int axis = 0; problem_is_convolution(task) && axis < task->rank; axis++)
+        share *= (double)task->shape[axis] / (double)axis_length(task, axis);
+    return task->frames.hop ? fmin(1, (double)task->frames.hop / (double)task->shape[0]) : share;
+}
+
 setting setting_of(const problem *task, const fftgen_profile *profile) {
-    setting where = {task, *profile,      2 * scalar_bytes(problem_arithmetic(task)),
-                     1,    &fitted_model, profile->target == FFTGEN_WGSL};
+    setting where = {.task = task,
+                     .device = *profile,
+                     .point_bytes = 2 * scalar_bytes(problem_arithmetic(task)),
+                     .transforms = overlap_blocks(task),
+                     .input_share = input_share_of(task),
+                     .model = &fitted_model,
+                     .clears_shared = profile->target == FFTGEN_WGSL};
     fftgen_profile *device = &where.device;
     default_to(&device->subgroup, 32);
     default_to(&device->cluster, 1);
@@ -25,7 +38,7 @@ setting setting_of(const problem *task, const fftgen_profile *profile) {
             device->shared_bytes > 160 << 10 ? device->shared_bytes + 1024 : 160 << 10;
     double bytes = where.point_bytes;
     for (int axis = 0; axis < task->rank; axis++)
-        bytes *= (double)task->shape[axis];
+        bytes *= (double)axis_length(task, axis);
     for (int dim = 0; dim < task->batch_rank; dim++)
         where.transforms *= task->batch[dim] > 0 ? (double)task->batch[dim] : USUAL_EXTENT;
     /* With no batch to plan for, the kernels should suit a large one. */
@@ -70,8 +83,12 @@ static void mark_units(const walk *self, int first_pass, int end_pass, bool *mar
 
 static int64_t volume(const walk *self, const bool *marked) {
     int64_t product = 1;
-    for (int i = 0; i < self->plan->factor_count; i++)
-        product *= !marked || marked[i] ? self->extent[i] : 1;
+    for (int i = 0; i < self->plan->factor_count; i++) {
+        int axis = self->plan->factors[i].axis;
+        bool leads = i == 0 || self->plan->factors[i - 1].axis != axis;
+        int64_t resting = leads ? self->where->task->shape[axis] : 1;
+        product *= marked && !marked[i] ? 1 : self->rests[axis] ? resting : self->extent[i];
+    }
     return product;
 }
 
@@ -119,7 +136,8 @@ static int largest_divisor(int64_t number, int most) {
  * taken, and the real factor, which has few, is the innermost. This sizes clusters, so it must not
  * be less than what lines.widen takes in templates/lines.lua. */
 static double widened(const walk *self, int width) {
-    int real = self->outline->real_factor;
+    int last = self->where->task->rank - 1;
+    int real = problem_is_trigonometric(self->where->task) ? -1 : self->outline->real_factor[last];
     int64_t shared = volume(self, NULL) / volume(self, self->joined);
     int64_t innermost = real >= 0 && !self->joined[real] ? self->extent[real] : 1;
     int taken = largest_divisor(innermost, width);
@@ -129,10 +147,57 @@ static double widened(const walk *self, int width) {
 /* Roughly: templates/scratch.lua decides. */
 static bool takes_workspace(const walk *self) {
     const problem *task = self->where->task;
-    bool takes = task->kind == KIND_C2R || task->out.type != problem_arithmetic(task);
+    bool takes = (!task->out.is_complex && !problem_is_trigonometric(task)) ||
+                 problem_is_convolution(task) || task->out.type != problem_arithmetic(task);
     for (int i = 0; i < self->plan->factor_count; i++)
         takes = takes || self->outline->spans[i] || walk_is_folded(self, i);
     return takes;
+}
+
+/* Adds the pass's steps, and follows the extents through them. */
+static void measure_steps(walk *self, int first, int end, step_shape *steps, pass_shape *shape) {
+    const stage_list *outline = self->outline;
+    bool is_cosine = problem_is_trigonometric(self->where->task);
+    for (int index = first; index < end; index++) {
+        const stage_outline *stage = &outline->stages[index];
+        int axis = self->plan->stage_axis[index];
+        bool spans = outline->spans[stage->top];
+        bool unpacks = is_cosine && index == outline->unpacks[axis];
+        bool packs = is_cosine && index == outline->packs[axis];
+        self->rests[axis] &= !unpacks;
+        int64_t *extent = &self->extent[walk_unit(self, stage)];
+        int64_t others = volume(self, self->touched) / *extent;
+        step_shape step = step_of(stage, others, spans ? *extent : stage->turns);
+        *extent = spans ? *extent : stage->extent;
+        self->rests[axis] |= packs && outline->stages[outline->unpacks[axis]].pass == stage->pass;
+        step.exchanged = volume(self, self->touched);
+        /* Either end of a cosine transform may have a twiddle for each point. */
+        step.arithmetic += 2.0 * (unpacks + packs) * step.points;
+        step.table_loads += 0.5 * (unpacks + packs) * step.points;
+        if (self->plan->stage_merged[index])
+            merge_step(&steps[shape->step_count - 1], &step);
+        else
+            steps[shape->step_count++] = step;
+    }
+}
+
+/* A convolution's innermost pass multiplies by the spectrum, and takes its steps again in reverse.
+ */
+static void turn_back(const walk *self, step_shape *steps, pass_shape *shape) {
+    int count = shape->step_count;
+    step_shape *middle = &steps[count - 1];
+    for (int i = count - self->outline->turns_in_registers; i-- > 0; shape->step_count++) {
+        steps[shape->step_count] = steps[i];
+        steps[shape->step_count].exchanged = i > 0 ? steps[i - 1].exchanged : 0;
+    }
+    if (self->outline->turns_in_registers) {
+        middle->arithmetic *= 2;
+        middle->exchanged = count > 1 ? middle[-1].exchanged : 0;
+    }
+    middle->arithmetic += 4 * middle->points;
+    middle->table_loads += middle->points;
+    shape->turns_back = true;
+    shape->store = shape->load;
 }
 
 static void measure_pass(walk *self, int index, int first_stage, step_shape *steps,
@@ -146,6 +211,11 @@ static void measure_pass(walk *self, int index, int first_stage, step_shape *ste
     mark_units(self, index, index + 1, touched);
     mark_units(self, first_pass, end_pass, self->joined);
     bool spans = self->outline->spans[first->top];
+    int axis = self->plan->factors[first->top].axis;
+    bool is_cosine = problem_is_trigonometric(self->where->task);
+    const stage_outline *packs =
+        is_cosine ? &self->outline->stages[self->outline->packs[axis]] : last;
+    self->rests[axis] &= packs <= last;
     if (spans && first->opens)
         set_open(self, first->top, true);
 
@@ -159,20 +229,14 @@ static void measure_pass(walk *self, int index, int first_stage, step_shape *ste
     shape->stores_apart =
         index + 2 >= end_pass && end_pass == self->plan->pass_count && takes_workspace(self);
     shape->load = walk_side(self, first, shape->handed_over, true);
-    for (const stage_outline *stage = first; stage <= last; stage++) {
-        int64_t *extent = &self->extent[walk_unit(self, stage)];
-        int64_t others = volume(self, touched) / *extent;
-        step_shape step = step_of(stage, others, spans ? *extent : stage->turns);
-        *extent = spans ? *extent : stage->extent;
-        step.exchanged = others * *extent;
-        if (self->plan->stage_merged[stage - self->outline->stages])
-            merge_step(&steps[shape->step_count - 1], &step);
-        else
-            steps[shape->step_count++] = step;
-    }
+    measure_steps(self, first_stage, first_stage + self->plan->passes[index].stage_count, steps,
+                  shape);
+    shape->handed_on = volume(self, touched);
+    shape->store = walk_side(self, last, shape->handed_on, false);
+    if (problem_is_convolution(self->where->task) && index + 1 == self->plan->pass_count)
+        turn_back(self, steps, shape);
     for (int i = 0; i + 1 < shape->step_count; i++)
         shape->points = steps[i].exchanged > shape->points ? steps[i].exchanged : shape->points;
-    shape->store = walk_side(self, last, volume(self, touched), false);
     if (spans) {
         /* Only the unpadded part of a convolution is loaded at its start and stored at its end. */
         int end = factor_end(self->plan, first->top);
@@ -183,6 +247,7 @@ static void measure_pass(walk *self, int index, int first_stage, step_shape *ste
     }
     if (spans && last->closes)
         set_open(self, first->top, false);
+    self->rests[axis] |= is_cosine && packs <= last;
 }
 
 fftgen_status geometry_of(const setting *where, schedule *self, geometry *shape) {
@@ -190,9 +255,13 @@ fftgen_status geometry_of(const setting *where, schedule *self, geometry *shape)
     walk data = {.where = where, .plan = self, .outline = &shape->outline};
     for (int i = 0; i < self->factor_count; i = factor_end(self, i))
         set_open(&data, i, false);
-    int real_factor = shape->outline.real_factor;
-    if (where->task->kind == KIND_C2R && real_factor >= 0 && !shape->outline.spans[real_factor])
-        data.extent[real_factor] = self->factors[real_factor].length / 2 + 1;
+    for (int axis = 0; axis < where->task->rank; axis++) {
+        int real = shape->outline.real_factor[axis];
+        if (axis_form_of(where->task, axis) == FORM_FROM_SPECTRUM && real >= 0 &&
+            !shape->outline.spans[real])
+            data.extent[real] = self->factors[real].length / 2 + 1;
+        data.rests[axis] = problem_is_trigonometric(where->task);
+    }
     for (int index = 0, stage = 0; index < self->pass_count; index++) {
         measure_pass(&data, index, stage, shape->steps + stage, &shape->passes[index]);
         stage += self->passes[index].stage_count;

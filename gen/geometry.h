@@ -9,8 +9,9 @@
 typedef struct {
     const problem *task;
     fftgen_profile device;
-    int point_bytes;   /* of a complex value in the arithmetic's precision */
-    double transforms; /* in the batch to plan for */
+    int point_bytes;    /* of a complex value in the arithmetic's precision */
+    double transforms;  /* in the batch to plan for */
+    double input_share; /* the stored input of one transform, over its points */
     const cost_model *model;
     bool clears_shared; /* every block starts by zeroing its shared memory */
 } setting;
@@ -49,8 +50,10 @@ typedef struct {
     const step_shape *steps;
     int64_t points;      /* the most that a line has in shared memory */
     int64_t handed_over; /* the points of a line as the pass starts */
+    int64_t handed_on;   /* and as it ends */
     double lines;        /* in the whole batch */
     int64_t group_lines; /* in what joined passes take from start to end */
+    bool turns_back;     /* in a convolution: its steps go on to the way back */
     bool stores_apart;   /* in memory that no later pass of its kernel writes over */
     side_shape load;
     side_shape store;
@@ -58,7 +61,7 @@ typedef struct {
 
 typedef struct {
     stage_list outline;
-    step_shape steps[SCHEDULE_STAGES];
+    step_shape steps[2 * SCHEDULE_STAGES];
     pass_shape passes[SCHEDULE_PASSES];
 } geometry;
 

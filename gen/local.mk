@@ -4,6 +4,8 @@ libgenerator_la_SOURCES += \
 	gen/access.c \
 	gen/arena.c \
 	gen/arena.h \
+	gen/axes.c \
+	gen/axes.h \
 	gen/banks.c \
 	gen/banks.h \
 	gen/build.c \

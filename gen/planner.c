@@ -116,7 +116,8 @@ static int useful_styles(const search *self, trial *each, int pass) {
         const piece *part = &each->sketch.pieces[i];
         if (part->pass == pass && part->is_padded)
             return 0;
-        if (part->pass == pass && i > 0 && part[-1].pass == pass)
+        if (part->pass == pass && i > 0 && part[-1].pass == pass &&
+            !problem_is_trigonometric(self->where->task))
             styles |= STYLE_MERGED | STYLE_INTERLEAVED;
     }
     return styles;
@@ -229,7 +230,7 @@ static bool choose_padding(const setting *where, int choice, int64_t *padded) {
     int64_t capacity = limits_of(where).capacity;
     bool is_new = choice == 0;
     for (int axis = 0; axis < where->task->rank; axis++) {
-        int64_t n = where->task->shape[axis];
+        int64_t n = axis_length(where->task, axis);
         int64_t p = largest_prime_factor(n);
         bool must = least_points(p, false) + 1 > capacity && p > LARGEST_RADIX;
         bool may = p > LARGEST_RADIX && 8 * p > capacity && choice > 0;

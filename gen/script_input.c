@@ -1,5 +1,8 @@
-/* The problem and the schedule as Lua tables, in the shapes that templates/plan.lua declares. */
+/* The problem and the schedule as Lua tables, in the shapes that templates/meta/problem.lua
+ * declares. */
 #include "gen/script.h"
+
+#include "format/problem_private.h"
 
 static void set_integer(lua_State *lua, const char *key, int64_t value) {
     lua_pushinteger(lua, value);
@@ -20,13 +23,17 @@ static void append(lua_State *lua) {
     lua_seti(lua, -2, luaL_len(lua, -2) + 1);
 }
 
+static void push_number(lua_State *lua, int64_t value) {
+    if (value == PROBLEM_LATE)
+        lua_pushboolean(lua, false);
+    else
+        lua_pushinteger(lua, value);
+}
+
 static void set_numbers(lua_State *lua, const char *key, const int64_t *values, int count) {
     lua_newtable(lua);
     for (int i = 0; i < count; i++) {
-        if (values[i] == PROBLEM_LATE)
-            lua_pushboolean(lua, false);
-        else
-            lua_pushinteger(lua, values[i]);
+        push_number(lua, values[i]);
         append(lua);
     }
     lua_setfield(lua, -2, key);
@@ -65,23 +72,93 @@ static void set_side(lua_State *lua, const script *self, const problem_side *sid
         append(lua);
     }
     lua_setfield(lua, -2, "windows");
+    lua_newtable(lua);
+    for (int axis = 0; axis < task->rank; axis++) {
+        lua_newtable(lua);
+        set_integer(lua, "size", side->blocks[axis].size);
+        set_integer(lua, "stride", side->blocks[axis].stride);
+        append(lua);
+    }
+    lua_setfield(lua, -2, "blocks");
+    set_string(lua, "functions", side->functions);
     lua_setfield(lua, -2, side == &task->in ? "input" : "output");
 }
 
+static void set_axes(lua_State *lua, const problem *task) {
+    static const char *const forms[] = {"complex", "to_spectrum", "from_spectrum"};
+    int64_t lengths[PROBLEM_DIMS];
+    lua_newtable(lua);
+    for (int axis = 0; axis < task->rank; axis++) {
+        lengths[axis] = axis_length(task, axis);
+        lua_pushstring(lua, forms[axis_form_of(task, axis)]);
+        append(lua);
+    }
+    lua_setfield(lua, -2, "forms");
+    set_numbers(lua, "lengths", lengths, task->rank);
+    set_numbers(lua, "shape", task->shape, task->rank);
+}
+
+static void set_trigonometric(lua_State *lua, const problem *task) {
+    lua_newtable(lua);
+    set_integer(lua, "type", trigonometric_type(task));
+    set_boolean(lua, "is_sine", task->kind >= KIND_DST1);
+    set_boolean(lua, "is_orthogonal", task->norm == NORM_ORTHO);
+    lua_setfield(lua, -2, "trigonometric");
+}
+
+static void set_filter(lua_State *lua, const problem *task) {
+    int64_t starts[PROBLEM_DIMS];
+    lua_newtable(lua);
+    lua_newtable(lua);
+    for (int axis = 0; axis < task->rank; axis++) {
+        starts[axis] = problem_mode_start(task, axis);
+        lua_pushboolean(lua, problem_period_suffices(task, axis));
+        append(lua);
+    }
+    lua_setfield(lua, -2, "suffices");
+    set_numbers(lua, "starts", starts, task->rank);
+    set_numbers(lua, "shape", task->filter.shape, task->rank);
+    set_integer(lua, "channels", task->filter.channels);
+    set_boolean(lua, "is_circular", task->filter.mode == MODE_CIRCULAR);
+    set_boolean(lua, "is_correlation", task->kind == KIND_CORR);
+    lua_setfield(lua, -2, "filter");
+}
+
+static void set_frames(lua_State *lua, const problem_frames *frames) {
+    static const char *const paddings[] = {"none", "zeros", "reflect"};
+    lua_newtable(lua);
+    push_number(lua, frames->signal);
+    lua_setfield(lua, -2, "signal");
+    set_integer(lua, "hop", frames->hop);
+    set_integer(lua, "lead", frames->lead);
+    set_string(lua, "padding", paddings[frames->padding]);
+    lua_setfield(lua, -2, "frames");
+}
+
 static void push_problem(lua_State *lua, const script *self) {
-    static const char *const kinds[] = {"c2c", "r2c", "c2r"};
     const problem *task = self->where->task;
+    bool is_trigonometric = problem_is_trigonometric(task);
+    bool is_convolution = problem_is_convolution(task);
     int64_t batch[PROBLEM_DIMS];
     for (int dim = 0; dim < task->batch_rank; dim++)
         batch[dim] = task->batch[dim] ? task->batch[dim] : 1;
     lua_newtable(lua);
-    set_string(lua, "kind", kinds[task->kind]);
+    set_string(lua, "kind", problem_kind_names[task->kind]);
     set_string(lua, "arithmetic", scalar_name(problem_arithmetic(task)));
-    set_numbers(lua, "shape", task->shape, task->rank);
+    set_axes(lua, task);
     set_numbers(lua, "batch", batch, task->batch_rank);
-    set_boolean(lua, "inverse", task->inverse);
+    set_boolean(lua, "inverse", task->inverse && !is_trigonometric);
     set_boolean(lua, "planar", task->planar);
     set_boolean(lua, "in_place", task->in_place);
+    set_boolean(lua, "yields_real",
+                is_trigonometric || real_axis_trails(task) ||
+                    (is_convolution && real_axis_leads(task)));
+    if (is_trigonometric)
+        set_trigonometric(lua, task);
+    if (is_convolution)
+        set_filter(lua, task);
+    if (task->frames.hop)
+        set_frames(lua, &task->frames);
     set_side(lua, self, &task->in);
     set_side(lua, self, &task->out);
 }
@@ -141,4 +218,5 @@ void script_push_input(lua_State *lua) {
         append(lua);
     }
     lua_setfield(lua, -2, "passes");
+    set_boolean(lua, "turns_in_registers", self->outline->turns_in_registers);
 }

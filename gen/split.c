@@ -34,7 +34,7 @@ typedef struct {
 } splitting;
 
 static int64_t length_of(const splitting *self, int axis) {
-    return self->padded[axis] ? self->padded[axis] : self->where->task->shape[axis];
+    return self->padded[axis] ? self->padded[axis] : axis_length(self->where->task, axis);
 }
 
 /* Stages cost time, and so does a tile so large that few blocks are resident. */
@@ -101,8 +101,14 @@ static double later_volume(const splitting *self, int turn) {
 static bool is_real_piece(const splitting *self, position at, int64_t length) {
     const problem *task = self->where->task;
     int axis = self->axes[at.turn];
-    return task->kind != KIND_C2C && axis == task->rank - 1 && !self->padded[axis] &&
-           (task->kind == KIND_R2C ? at.rest == task->shape[axis] : at.rest == length);
+    axis_form form = axis_form_of(task, axis);
+    return form != FORM_COMPLEX && !self->padded[axis] &&
+           at.rest == (form == FORM_TO_SPECTRUM ? axis_length(task, axis) : length);
+}
+
+/* A cosine transform's axis shares a pass only if it is whole. */
+static bool stands_alone(const splitting *self, int axis, int64_t length) {
+    return problem_is_trigonometric(self->where->task) && length < length_of(self, axis);
 }
 
 static void take(splitting *self, position at, int64_t length, bool shares) {
@@ -112,6 +118,8 @@ static void take(splitting *self, position at, int64_t length, bool shares) {
     new.is_padded = self->padded[axis] != 0;
     position next = {at.turn, at.rest / length, new.pass,
                      (shares ? at.held : 1) * least_points(length, new.is_real), at.returning};
+    if (stands_alone(self, axis, length))
+        next.held = 0;
     if (new.is_padded) {
         next.held = 0;
         next.returning = next.rest > 1 ? at.returning + 1 : 0;
@@ -137,6 +145,7 @@ static void branch(splitting *self, position at, bool shares) {
     int64_t most = 2 * self->capacity / held < at.rest ? 2 * self->capacity / held : at.rest;
     for (int64_t length = most; length >= (at.rest > 1 ? 2 : 1); length--) {
         if (at.rest % length || (passes == 1 && length < at.rest) ||
+            (shares && stands_alone(self, self->axes[at.turn], length)) ||
             (is_padded && length == length_of(self, self->axes[at.turn])) ||
             held * least_points(length, is_real_piece(self, at, length)) > self->capacity)
             continue;
@@ -187,10 +196,10 @@ static void order_axes(splitting *self) {
     for (int axis = task->rank - 1; axis >= 0; axis--) {
         if (axis_is_idle(task, axis))
             continue;
-        int64_t stride = (task->kind == KIND_C2R ? task->out : task->in).stride[axis];
+        int64_t stride = (real_axis_trails(task) ? &task->out : &task->in)->stride[axis];
         double key = stride == PROBLEM_LATE || stride == 0 ? 1e18 : fabs((double)stride);
-        key = task->kind != KIND_C2C && axis == task->rank - 1 ? 0 : key;
-        key = task->kind == KIND_C2R ? -key : key;
+        key = (real_axis_leads(task) || real_axis_trails(task)) && axis == task->rank - 1 ? 0 : key;
+        key = real_axis_trails(task) ? -key : key;
         int place = self->axis_count++;
         for (; place > 0 && keys[place - 1] > key; place--) {
             keys[place] = keys[place - 1];

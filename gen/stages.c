@@ -13,13 +13,6 @@ bool is_prime(int64_t n) {
     return n > 1;
 }
 
-bool axis_is_idle(const problem *task, int axis) {
-    bool others_work = axis < task->rank - 1;
-    for (int other = 0; other < task->rank; other++)
-        others_work = others_work || task->shape[other] > 1;
-    return task->shape[axis] == 1 && others_work;
-}
-
 int stages_in(const schedule *self, int first, int end) {
     int count = 0;
     for (int i = first; i < end; i = factor_end(self, i)) {
@@ -40,7 +33,7 @@ static fftgen_status check_factor(const schedule *self, int index, int real_fact
                          LARGEST_RADIX, is_prime(n) ? "use rader() or bluestein()" : "factor it");
     if (entry->kind == FACTOR_REAL && index != real_factor)
         return error_set(FFTGEN_INVALID,
-                         "real() can only be the first factor of an r2c or c2r's last axis");
+                         "real() can only be the first factor of an axis that is real");
     if (entry->kind == FACTOR_BUTTERFLY || entry->kind == FACTOR_REAL)
         return FFTGEN_OK;
     for (int i = index + 1; i < factor_end(self, index); i++) {
@@ -67,20 +60,20 @@ static fftgen_status check_factors(const problem *task, const schedule *self, in
         return error_set(FFTGEN_INVALID,
                          "the problem needs %d list%s of radices, joined by ';', not %d",
                          task->rank, task->rank == 1 ? "" : "s", axes);
-    int first = 0;
-    int end = 0;
     for (int axis = 0; axis < task->rank; axis++) {
+        int first;
+        int end;
         schedule_axis(self, axis, &first, &end);
         int64_t product = factor_product(self, first, end);
-        if (product != task->shape[axis])
+        if (product != axis_length(task, axis))
             return error_set(FFTGEN_INVALID, "the radices multiply to %" PRId64 ", not %" PRId64,
-                             product, task->shape[axis]);
+                             product, axis_length(task, axis));
+        while (first < end && self->factors[first].length == 1)
+            first++;
+        real_factor[axis] = axis_form_of(task, axis) != FORM_COMPLEX && first < end ? first : -1;
     }
-    while (first < end && self->factors[first].length == 1)
-        first++;
-    *real_factor = task->kind != KIND_C2C && first < end ? first : -1;
     for (int i = 0; i < self->factor_count; i++)
-        TRY(check_factor(self, i, *real_factor));
+        TRY(check_factor(self, i, real_factor[self->factors[i].axis]));
     return FFTGEN_OK;
 }
 
@@ -154,7 +147,7 @@ static void expand_axis(const problem *task, const schedule *from, int axis, int
     int first;
     int end;
     schedule_axis(from, axis, &first, &end);
-    bool is_inverse = task->kind == KIND_C2R && axis == task->rank - 1;
+    bool is_inverse = axis_form_of(task, axis) == FORM_FROM_SPECTRUM;
     for (int i = first; i < end; i = factor_end(from, i)) {
         const factor *entry = &from->factors[i];
         stage_outline *start = stages + (is_inverse ? stages_in(from, factor_end(from, i), end)
@@ -178,7 +171,7 @@ static void expand_axis(const problem *task, const schedule *from, int axis, int
 /* The last axis first, as it is usually the closest in memory; but c2r must end with it. */
 static void default_axes(const problem *task, schedule *self, const int *counts) {
     for (int turn = 0; turn < task->rank; turn++) {
-        int axis = task->kind == KIND_C2R ? turn : task->rank - 1 - turn;
+        int axis = real_axis_trails(task) ? turn : task->rank - 1 - turn;
         for (int i = 0; i < counts[axis]; i++)
             self->stage_axis[self->stage_count++] = (uint8_t)axis;
     }
@@ -200,16 +193,18 @@ static fftgen_status check_axes(const problem *task, const schedule *self, const
                              axis, counts[axis], seen[axis]);
     }
     int last = task->rank - 1;
-    for (int i = 0; task->kind != KIND_C2C && i < counts[last]; i++) {
-        if (self->stage_axis[task->kind == KIND_R2C ? i : self->stage_count - 1 - i] != last)
+    bool leads = real_axis_leads(task);
+    for (int i = 0; (leads || real_axis_trails(task)) && i < counts[last]; i++) {
+        if (self->stage_axis[leads ? i : self->stage_count - 1 - i] != last)
             return error_set(FFTGEN_INVALID, "the stages of the real axis must come %s",
-                             task->kind == KIND_R2C ? "first" : "last");
+                             leads ? "first" : "last");
     }
     return FFTGEN_OK;
 }
 
 static bool is_plain(const schedule *self, const stage_list *list, const stage_outline *stage) {
-    return self->factors[stage->top].kind == FACTOR_BUTTERFLY && stage->top != list->real_factor;
+    const factor *top = &self->factors[stage->top];
+    return top->kind == FACTOR_BUTTERFLY && stage->top != list->real_factor[top->axis];
 }
 
 /* A factor with stages of its own runs them in a row; only Bluestein's may leave their pass. */
@@ -241,10 +236,48 @@ static fftgen_status check_boundary(const problem *task, const schedule *self,
         (!is_cut || by_cluster))
         return error_set(FFTGEN_INVALID, "a bluestein() that spans passes shares neither a pass "
                                          "nor a cluster with other stages");
-    const stage_outline *real_side = task->kind == KIND_R2C ? before : after;
-    if (is_cut && self->factors[real_side->top].axis == task->rank - 1 &&
-        real_side->top < list->real_factor)
+    const stage_outline *real_side = real_axis_trails(task) ? after : before;
+    if (is_cut && !problem_is_trigonometric(task) &&
+        real_side->top < list->real_factor[self->factors[real_side->top].axis])
         return error_set(FFTGEN_INVALID, "real data cannot lie between two passes");
+    if (list->spans[before->top] && problem_is_convolution(task))
+        return error_set(FFTGEN_INVALID, "a convolution's bluestein() must lie in one pass");
+    return FFTGEN_OK;
+}
+
+/* Whether the stage `index` starts a pass that no cluster joins to the one before. */
+static bool starts_apart(const schedule *self, const stage_list *list, int index) {
+    if (index == 0 || index == list->count)
+        return true;
+    int pass = list->stages[index].pass;
+    return pass != list->stages[index - 1].pass &&
+           self->passes[pass].option[OPTION_JOIN] != JOIN_CLUSTER;
+}
+
+/* The axis of a cosine transform that has the stages from `first` up to `end`. It reorders its
+ * samples and its results, except in radices of 1 at its ends. */
+static fftgen_status check_cosine(const schedule *self, stage_list *list, int first, int end) {
+    const stage_outline *stages = list->stages;
+    int axis = self->stage_axis[first];
+    for (int i = first; i < end; i++) {
+        if (self->stage_axis[i] != axis || self->stage_merged[i])
+            return error_set(FFTGEN_INVALID, "in a cosine or sine transform, the stages of an axis "
+                                             "must come in a row, and cannot merge");
+    }
+    int unpacks = first;
+    int packs = end - 1;
+    while (packs > unpacks && self->factors[stages[packs].top].length == 1)
+        packs--;
+    while (unpacks < packs && self->factors[stages[unpacks].top].length == 1)
+        unpacks++;
+    list->unpacks[axis] = unpacks;
+    list->packs[axis] = packs;
+    if (stages[first].pass != stages[end - 1].pass &&
+        (packs - unpacks + 1 < end - first || !starts_apart(self, list, first) ||
+         !starts_apart(self, list, end)))
+        return error_set(FFTGEN_INVALID,
+                         "in a cosine or sine transform, an axis that spans passes shares neither "
+                         "a pass nor a cluster with another, and has no radix of 1 at an end");
     return FFTGEN_OK;
 }
 
@@ -270,7 +303,7 @@ static fftgen_status check_joins(const schedule *self) {
 }
 
 fftgen_status stages_outline(const problem *task, schedule *self, stage_list *list) {
-    TRY(check_factors(task, self, &list->real_factor));
+    TRY(check_factors(task, self, list->real_factor));
     int counts[PROBLEM_DIMS] = {0};
     int next[PROBLEM_DIMS];
     stage_outline by_axis[SCHEDULE_STAGES] = {0};
@@ -285,7 +318,7 @@ fftgen_status stages_outline(const problem *task, schedule *self, stage_list *li
         if (list->count > SCHEDULE_STAGES)
             return error_set(FFTGEN_INVALID, "it has over %d stages", SCHEDULE_STAGES);
         if (counts[axis])
-            expand_axis(task, self, axis, list->real_factor, by_axis + next[axis]);
+            expand_axis(task, self, axis, list->real_factor[axis], by_axis + next[axis]);
     }
     if (self->stage_count == 0 && self->pass_count == 1)
         default_axes(task, self, counts);
@@ -304,5 +337,10 @@ fftgen_status stages_outline(const problem *task, schedule *self, stage_list *li
         TRY(check_neighbours(self, list, stage));
     for (int stage = 1; stage < list->count; stage++)
         TRY(check_boundary(task, self, list, stage));
+    for (int stage = 0; problem_is_trigonometric(task) && stage < list->count;
+         stage += counts[self->stage_axis[stage]])
+        TRY(check_cosine(self, list, stage, stage + counts[self->stage_axis[stage]]));
+    const stage_outline *last = &list->stages[list->count - 1];
+    list->turns_in_registers = is_plain(self, list, last) || last->butterflies == 0;
     return check_merges(self, list);
 }

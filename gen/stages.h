@@ -3,6 +3,7 @@
 #ifndef FFTGEN_STAGES_H
 #define FFTGEN_STAGES_H
 
+#include "gen/axes.h"
 #include "gen/schedule.h"
 
 typedef struct {
@@ -24,12 +25,14 @@ typedef struct {
 typedef struct {
     int count;
     stage_outline stages[SCHEDULE_STAGES];
-    bool spans[SCHEDULE_FACTORS]; /* a factor's stages lie in several passes */
-    int real_factor;              /* the factor of a real axis that is halved, or -1 */
+    bool spans[SCHEDULE_FACTORS];  /* a factor's stages lie in several passes */
+    int real_factor[PROBLEM_DIMS]; /* the factor of a real axis that is halved, or -1 */
+    /* A cosine transform's stages that take each axis's samples and that give its results. */
+    int unpacks[PROBLEM_DIMS];
+    int packs[PROBLEM_DIMS];
+    bool turns_in_registers; /* a convolution needs no exchange to start on its way back */
 } stage_list;
 
-/* An axis of length 1 has no stages, unless the problem would be left with none. */
-bool axis_is_idle(const problem *task, int axis);
 /* How many stages the siblings from `first` up to `end` take. */
 int stages_in(const schedule *self, int first, int end);
 /* Fills in `axes=` if a one-pass schedule left it out, and outlines the stages. */

@@ -12,7 +12,8 @@ typedef struct {
     int64_t extent[SCHEDULE_FACTORS];
     bool touched[SCHEDULE_FACTORS]; /* by the pass in hand */
     bool joined[SCHEDULE_FACTORS];  /* by its kernel */
-    double width;                   /* how many lines a tile may take from the other factors */
+    bool rests[PROBLEM_DIMS]; /* a cosine transform's axis, while it holds samples or results */
+    double width;             /* how many lines a tile may take from the other factors */
 } walk;
 
 /* The factor that a stage works along. */

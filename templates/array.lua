@@ -4,7 +4,8 @@ local ir = require("ir")
 local list = require("list")
 
 ---@class Array
----@field plane string "in", "out" or "workspace"
+---@field plane string "in", "out" or "workspace", or the name of an extra
+---@field extra_count integer? an extra's elements
 ---@field type string
 ---@field is_complex boolean
 ---@field planar boolean
@@ -12,8 +13,8 @@ local list = require("list")
 ---@field cache "keep"|"stream"|"coherent"
 ---@field address fun(at: Point): Value, Truth the element, and whether the point is stored at all
 ---@field rank fun(dimension: Digit|Batch): number the rough distance along a dimension
----@field decode fun(value: Complex): Complex
----@field encode fun(value: Complex): Complex
+---@field decode fun(value: Complex, request: Request): Complex
+---@field encode fun(value: Complex, request: Request): Complex
 local Array = {}
 Array.__index = Array
 
@@ -58,6 +59,9 @@ end
 ---@param suffix string
 ---@return Buffer
 function Array:buffer(access, suffix)
+  if self.extra_count then
+    return ir.extra(self.plane, self.type, 2, self.extra_count)
+  end
   local two = access.is_pair or (self.is_complex and not self.planar)
   return ir.plane(self.plane .. suffix, self.type, two and 2 or 1, access.is_pair)
 end
@@ -75,12 +79,12 @@ function Array:load(requests)
     end
     values[access.first] = Complex.new(re, im or 0)
   end
-  return list.map(values, self.decode)
+  return list.map(values, function(value, index) return self.decode(value, requests[index]) end)
 end
 
 ---@param slots Slot[]
 function Array:store(slots)
-  local values = list.map(slots, function(slot) return self.encode(slot.value) end)
+  local values = list.map(slots, function(slot) return self.encode(slot.value, slot) end)
   for _, access in ipairs(self:accesses(slots)) do
     local value, index, live = values[access.first], access.index, access.live
     local second = access.is_pair and values[access.first + 1].re or value.im

@@ -4,35 +4,34 @@
 --- transform those as complex data. That gives each pair k and n-k once, but not always the lower
 --- of the two, so such an axis is *folded*: a frequency past the middle stands for its mirror.
 local Complex = require("complex")
+local Filter = require("filter")
 local Stage = require("stage")
 local bluestein = require("bluestein")
 local cooley_tukey = require("cooley_tukey")
+local cosine = require("cosine")
 local digit = require("digit")
 local ir = require("ir")
 local list = require("list")
 local rader = require("rader")
 local real = require("real")
+local window = require("window")
 
----@alias Side "input"|"output"
-
---- The stored part of an axis: `head` indices from `start` on, and the last `tail` of `length`.
----@class Window
----@field start integer
----@field head integer
----@field tail integer
----@field length integer
+--- Where an axis is at rest. The middle is a convolution's spectrum.
+---@alias Side "input"|"middle"|"output"
 
 ---@class Axis
 ---@field number integer
----@field length integer
----@field is_real boolean
----@field is_inverse boolean real, from the spectrum to the samples
+---@field length integer of its Fourier transform
+---@field spectrum_side Side
 ---@field is_folded boolean
----@field is_split boolean whether its stages lie in several passes
+---@field is_split boolean whether a pass ends while it is under way
 ---@field windows table<Side, Window>
 ---@field digits Digit[]
 ---@field real_digit Digit?
+---@field outer Digit? counts a cosine transform's samples and results
+---@field filter Filter?
 ---@field stages Stage[]
+---@field sides table<integer, Side> by the number of stages that have run
 local Axis = {}
 Axis.__index = Axis
 
@@ -69,30 +68,46 @@ function Axis:has_twin(at)
   return not along or ir.equal(2 * at[along.spectrum] % along.extent, 0)
 end
 
---- The stages of a real axis.
+---@param value Complex
+---@param at Point
+---@return Complex
+function Axis:unmirrored(value, at)
+  return Complex.select(self:is_mirrored(at), value:conjugate(), value)
+end
+
+--- The stages from the samples to the spectrum.
 ---@return Stage[]
-function Axis:real_stages()
-  local function solve_real(along)
-    if along ~= self.real_digit then
-      return solve(along)
+function Axis:to_spectrum()
+  local stages = cooley_tukey.forward(
+    self.digits,
+    function(along)
+      return along == self.real_digit and real.to_spectrum(along, solve) or solve(along)
     end
-    return (self.is_inverse and real.from_spectrum or real.to_spectrum)(along, solve)
+  )
+  if self.is_folded then
+    stages[#stages]:after(function(value, at) return self:unmirrored(value, at) end)
   end
-  local function unmirrored(value, at)
-    return Complex.select(self:is_mirrored(at), value:conjugate(), value)
+  return stages
+end
+
+--- The stages from the spectrum to the samples: a forward transform too, from the last digit.
+---@param is_real boolean
+---@return Stage[]
+function Axis:from_spectrum(is_real)
+  local stages = cooley_tukey.transposed(
+    self.digits,
+    function(along)
+      return along == self.real_digit and real.from_spectrum(along, solve) or solve(along)
+    end
+  )
+  if is_real and #stages > 0 then
+    stages[1]:before(function(value, at)
+      -- A real signal has no imaginary part at frequency 0 or n/2, whatever the input holds there.
+      local k = self:frequency(at)
+      local im = ir.select(ir.equal(k, 0), 0, ir.select(ir.equal(2 * k, self.length), 0, value.im))
+      return self:unmirrored(Complex.new(value.re, im), at)
+    end)
   end
-  if not self.is_inverse then
-    local stages = cooley_tukey.forward(self.digits, solve_real)
-    stages[#stages]:after(unmirrored)
-    return stages
-  end
-  local stages = cooley_tukey.transposed(self.digits, solve_real)
-  stages[1]:before(function(value, at)
-    -- A real signal has no imaginary part at frequency 0 or n/2, whatever the input holds there.
-    local k = self:frequency(at)
-    local im = ir.select(ir.equal(k, 0), 0, ir.select(ir.equal(2 * k, self.length), 0, value.im))
-    return unmirrored(Complex.new(value.re, im), at)
-  end)
   return stages
 end
 
@@ -107,49 +122,108 @@ function Axis:halve()
   self.is_folded = along ~= nil and (along.extent < self.length or along.factor.spans)
 end
 
+--- Sets the digits, and the stages of the Fourier transform.
+---@param factors Factor[]
+---@param form Form
+function Axis:factor(factors, form)
+  self.digits = digit.for_factors(factors, self, function(early, late)
+    local ranks = { input = late, output = late, scratch = early }
+    ranks[self.spectrum_side] = early
+    return ranks
+  end)
+  if form ~= "complex" then
+    self:halve()
+  end
+  self.stages = form == "from_spectrum" and self:from_spectrum(true) or self:to_spectrum()
+end
+
+--- A cosine transform's radices of 1 at either end reorder its samples or its results as they lie.
+---@param factors Factor[]
+---@param form Form
+---@param kind Trigonometric
+function Axis:factor_cosine(factors, form, kind)
+  local first, last = 1, #factors
+  while last > first and factors[last].length == 1 do
+    last = last - 1
+  end
+  while first < last and factors[first].length == 1 do
+    first = first + 1
+  end
+  local ranks = { input = 1, output = 1, scratch = 1 }
+  self.outer = digit.new(self.windows.input.length, { axis = self, ranks = ranks })
+  self:factor(list.slice(factors, first, last), form)
+  cosine(self, kind)
+  for place = 1, #factors do
+    if place < first or place > last then
+      local leads = (place < first) ~= (form == "from_spectrum")
+      table.insert(self.stages, leads and 1 or #self.stages + 1, Stage.reorder(self.outer))
+    end
+  end
+end
+
 ---@param problem Problem
 ---@param number integer
 ---@param factors Factor[]
 ---@return Axis
 function Axis.new(problem, number, factors)
-  local is_real = problem.kind ~= "c2c" and number == #problem.shape
+  local form, filter = problem.forms[number], problem.filter and Filter.new(problem, number)
   local self = setmetatable({
     number = number,
-    length = problem.shape[number],
-    is_real = is_real,
-    is_inverse = is_real and problem.kind == "c2r",
+    length = problem.lengths[number],
+    spectrum_side = filter and "middle" or form == "from_spectrum" and "input" or "output",
     is_folded = false,
     is_split = false,
-    windows = { input = problem.input.windows[number], output = problem.output.windows[number] },
+    filter = filter,
+    windows = filter and filter:windows()
+      or { input = problem.input.windows[number], output = problem.output.windows[number] },
+    sides = {},
   }, Axis)
-  self.digits = digit.for_factors(factors, self, function(early, late)
-    if self.is_inverse then
-      return { input = early, output = late, scratch = early }
-    end
-    return { input = late, output = early, scratch = early }
-  end)
-  if is_real and #factors > 0 then
-    self:halve()
-    self.stages = self:real_stages()
+  if problem.trigonometric then
+    self:factor_cosine(factors, form, problem.trigonometric)
   else
-    self.stages = cooley_tukey.forward(self.digits, solve)
+    self:factor(factors, form)
   end
+  if filter then
+    self.sides[#self.stages] = "middle"
+    self.stages = list.join(self.stages, self:from_spectrum(form ~= "complex"))
+  end
+  self.sides[#self.stages] = "output"
+  self.sides[0] = "input"
   return self
 end
 
----@param side Side
----@return boolean
-function Axis:is_spectrum(side) return self.is_inverse == (side == "input") end
-
---- The digits on one side, least significant first.
+--- The digits on one side of the Fourier transform, least significant first.
 ---@param side Side
 ---@return Digit[]
-function Axis:digits_of(side)
-  if not self:is_spectrum(side) then
+function Axis:fourier_digits(side)
+  if side ~= self.spectrum_side then
     return list.reversed(self.digits)
   end
   return list.map(self.digits, function(each) return each.spectrum end)
 end
+
+--- A point's index on one side of the Fourier transform, and whether the point counts there.
+---@param at Point
+---@param side Side
+---@return Value
+---@return Truth
+function Axis:fourier_index(at, side)
+  if not (self.is_folded and side == self.spectrum_side) then
+    return digit.compose(at, self:fourier_digits(side)), true
+  end
+  local k, mirrored = self:frequency(at), self:is_mirrored(at)
+  local counts = side ~= "output" or ir.negation(ir.both(mirrored, self:has_twin(at)))
+  return ir.select(mirrored, self.length - k, k), counts
+end
+
+--- The digits of the axis at rest on one side.
+---@param side Side
+---@return Digit[]
+function Axis:digits_of(side) return self.outer and { self.outer } or self:fourier_digits(side) end
+
+--- Whether those digits can stand for a mirror.
+---@return boolean
+function Axis:rests_folded() return self.is_folded and not self.outer end
 
 --- A point's index on one side, and whether the point counts there.
 ---@param at Point
@@ -157,52 +231,34 @@ end
 ---@return Value
 ---@return Truth
 function Axis:index(at, side)
-  if not (self.is_folded and self:is_spectrum(side)) then
-    return digit.compose(at, self:digits_of(side)), true
+  if self.outer then
+    return at[self.outer], true
   end
-  local k, mirrored = self:frequency(at), self:is_mirrored(at)
-  local counts = side == "input" or ir.negation(ir.both(mirrored, self:has_twin(at)))
-  return ir.select(mirrored, self.length - k, k), counts
+  return self:fourier_index(at, side)
 end
 
---- Where a point is stored on one side, and whether it is.
+--- A point's place in the window of one side, and whether it has one.
 ---@param at Point
 ---@param side Side
 ---@return Value
 ---@return Truth
 function Axis:stored(at, side)
-  local window, index, counts = self.windows[side], self:index(at, side)
-  if self:is_whole(side) then
-    return index, counts
-  end
-  local in_head =
-    ir.both(ir.less(window.start - 1, index), ir.less(index, window.start + window.head))
-  if window.tail == 0 then
-    return index - window.start, ir.both(counts, in_head)
-  end
-  local gap = window.length - window.tail - window.head
-  local in_gap = ir.both(ir.negation(in_head), ir.less(index, window.head + gap))
-  return ir.select(in_head, index, index - gap), ir.both(counts, ir.negation(in_gap))
+  local index, counts = self:index(at, side)
+  local place, inside = window.place(self.windows[side], index)
+  return place, ir.both(counts, inside)
 end
 
---- The inverse of `stored`, on an axis that is not folded.
+--- The inverse of `stored`, on an axis that does not rest folded.
 ---@param at Point
 ---@param side Side
 ---@param place Value
 ---@return Point
 function Axis:at_stored(at, side, place)
-  local window = self.windows[side]
-  local gap = window.length - window.tail - window.head
-  local index = window.tail == 0 and place + window.start
-    or ir.select(ir.less(place, window.head), place, place + gap)
-  return digit.spread(at, self:digits_of(side), index)
+  return digit.spread(at, self:digits_of(side), window.index(self.windows[side], place))
 end
 
 ---@param side Side
 ---@return boolean
-function Axis:is_whole(side)
-  local window = self.windows[side]
-  return window.head + window.tail == window.length
-end
+function Axis:is_whole(side) return window.is_whole(self.windows[side]) end
 
 return Axis

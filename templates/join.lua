@@ -56,7 +56,8 @@ local function gets_all(tile)
   local state = tile.pass.states[1]
   return list.all(state.digits, function(each)
     local side = plan_of.side_of(state, each.axis)
-    return not side or (each.axis:is_whole(side) and not (each.axis.is_folded and side == "output"))
+    local has_twins = each.axis:rests_folded() and side == "output"
+    return not side or (each.axis:is_whole(side) and not has_twins)
   end)
 end
 

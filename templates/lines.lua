@@ -27,7 +27,8 @@ local function window_side(axis, pass, kernel)
   local side = plan_of.side_of(before, axis)
   local settled = plan_of.side_of(kernel[1].states[1], axis) and plan_of.side_of(last[#last], axis)
   local idle = before.done[axis] == after.done[axis]
-  return side and settled and idle and not (axis:is_whole(side) or axis.is_folded) and side or nil
+  return side and settled and idle and not (axis:is_whole(side) or axis:rests_folded()) and side
+    or nil
 end
 
 --- The counters of a pass's lines.

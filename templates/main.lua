@@ -34,7 +34,7 @@ local function counters_of(plan, passes, batch)
   return lines.widen(own, shared, passes[1].options.width, function(along)
     local has_slots = along.axis.is_split and passes[1] ~= plan.passes[1]
     local side = not has_slots and plan_of.side_of(passes[1].states[1], along.axis)
-    return along.ranks[side or "scratch"]
+    return along.ranks[side] or along.ranks.scratch
   end)
 end
 
@@ -73,6 +73,7 @@ local function prepare(passes, memory, scratch)
       or scratch:array(memory, before, first_free, index > 1 and "coherent" or nil)
     local sink = pass == plan.passes[#plan.passes] and memory:side("output")
       or scratch:array(memory, after, first_free, index < #passes and "keep" or nil)
+    pass.spectrum = pass.turn and memory:spectrum()
     return Tile.new(pass, options.threads, source, sink, lines.ordered(own[index], source, sink))
   end)
   return {
@@ -95,6 +96,9 @@ return function(problem, schedule)
   for number = 2, #problem.batch do
     known_points = known_points * (problem.batch[number] or 1)
   end
+  for _, axis in ipairs(plan.axes) do
+    known_points = known_points * (axis.filter and axis.filter:blocks() or 1)
+  end
   local most_items = math.max(1, ROUND_POINTS // known_points)
 
   local item_points, workspace
@@ -104,7 +108,7 @@ return function(problem, schedule)
     local memory = Memory.new(plan, most_items, options.cache)
     local counters = counter_bytes(plan, memory.batch)
     local points = list.volume(list.slice(memory.batch, 2, #memory.batch)) * scratch.volume
-    local held = scratch.takes_workspace and memory.batch[1].extent * points or 0
+    local held = list.volume(memory.batch) * scratch.workspace
     item_points, workspace = ir.formula(points), ir.formula(counters + held * point_bytes(problem))
     local blocks = join[join_of(passes)](prepare(passes, memory, scratch))
     ir.end_kernel(blocks, join_of(passes) == "l2" and counters or nil)

@@ -1,46 +1,64 @@
 --- The input and the output of a problem, and the batch that they share, as one kernel sees them.
 local Array = require("array")
 local Complex = require("complex")
+local frames = require("frames")
 local ir = require("ir")
 local list = require("list")
+local window = require("window")
 
---- A batch dimension.
+--- A batch dimension, or the blocks of an axis that runs by overlap-save.
 ---@class Batch
----@field number integer
 ---@field extent Value
+
+--- How an array is laid out along each axis and each batch dimension.
+---@class Spacing
+---@field strides table<Axis|Batch, Value>
+---@field sizes table<Axis|Batch, number> a guess at the strides' sizes, for ordering
+---@field blocks Blocks[]? by the axis's number
 
 ---@class Memory
 ---@field plan Plan
----@field batch Batch[]
+---@field given Batch[] the problem's batch dimensions
+---@field segments table<Axis, Batch?> overlap-save's
+---@field batch Batch[] both together
+---@field most_items integer
 ---@field cache "keep"|"stream"
 local Memory = {}
 Memory.__index = Memory
 
 local LONGEST_STRIDE = 1 << 48
+local LARGEST_COUNT = (1 << 31) - 1
 
 ---@param plan Plan
 ---@param most_items integer
 ---@param cache "keep"|"stream"
 ---@return Memory
 function Memory.new(plan, most_items, cache)
-  local batch = {}
+  local self = { plan = plan, given = {}, segments = {}, most_items = most_items, cache = cache }
   for number = 1, #plan.problem.batch do
     local extent = number == 1 and ir.argument("count", 1, most_items)
       or plan.problem.batch[number]
-      or ir.argument("batch" .. number - 1, 1, (1 << 31) - 1)
-    batch[number] = { number = number, extent = extent }
+      or ir.argument("batch" .. number - 1, 1, LARGEST_COUNT)
+    self.given[number] = { extent = extent }
   end
-  return setmetatable({ plan = plan, batch = batch, cache = cache }, Memory)
+  self.batch = self.given
+  for _, axis in ipairs(plan.axes) do
+    if axis.filter and axis.filter:blocks() > 1 then
+      self.segments[axis] = { extent = axis.filter:blocks() }
+      self.batch = list.join(self.batch, { self.segments[axis] })
+    end
+  end
+  return setmetatable(self, Memory)
 end
 
---- A side's strides by axis and by batch dimension, and a guess at their sizes for ordering.
+--- Frames and overlap-save's blocks move along an axis, so they add nothing to an address.
 ---@param layout Layout
----@return table<Axis|Batch, Value> strides
----@return table<Axis|Batch, number> sizes
-function Memory:strides(layout)
-  local dimensions = list.join(self.batch, self.plan.axes)
-  local given = table.move(layout.batch_strides, 1, #self.batch, 1, {})
-  table.move(layout.strides, 1, #self.plan.axes, #self.batch + 1, given)
+---@return Spacing
+function Memory:spacing(layout)
+  local problem = self.plan.problem
+  local framed = layout == problem.input and problem.frames and self.given[#self.given]
+  local dimensions = list.join(self.given, self.plan.axes)
+  local given = list.join(layout.batch_strides, layout.strides)
   local strides, sizes, guess = {}, {}, 1.0
   for place = #dimensions, 1, -1 do
     local dimension, inner, stride = dimensions[place], dimensions[place + 1], given[place]
@@ -49,39 +67,49 @@ function Memory:strides(layout)
     elseif layout.has_strides then
       local name = layout.stride_names[place]
       strides[dimension] = ir.argument(name, -LONGEST_STRIDE, LONGEST_STRIDE)
+    elseif inner == framed then
+      strides[dimension] = frames.signal(problem.frames)
     else
       strides[dimension] = strides[inner] * inner.extent
     end
     -- An unknown stride is taken to be row-major, and a broadcast dimension comes last.
+    stride = dimension ~= framed and stride
     sizes[dimension] = stride == 0 and math.huge or stride and math.abs(stride) or guess
-    local length = self.plan.problem.shape[place - #self.batch] or 1024
+    local length = problem.shape[place - #self.given] or 1024
     guess = (stride == 0 and guess or sizes[dimension]) * length
   end
-  return strides, sizes
+  for axis, segment in pairs(self.segments) do
+    strides[segment], sizes[segment] = 0, sizes[axis] * axis.length
+  end
+  return { strides = strides, sizes = sizes, blocks = layout.blocks }
 end
 
---- An array with the given strides, in which `position` places a point along each axis.
+--- An array in which `position` places a point along each axis.
 ---@param fields table those of an Array, but for the address and the rank
----@param strides table<Axis|Batch, Value>
----@param sizes table<Axis|Batch, number>
+---@param spacing Spacing
 ---@param position fun(axis: Axis, at: Point): Value, Truth
----@param rank fun(axis: Axis): "input"|"output"|"scratch"
+---@param side_of fun(axis: Axis): Side? the order of an axis's digits, unless it is the scratch's
 ---@return Array
-function Memory:array(fields, strides, sizes, position, rank)
+function Memory:array(fields, spacing, position, side_of)
+  local strides, sizes = spacing.strides, spacing.sizes
   function fields.address(at)
-    local index, inside = fields.first or 0, true ---@type Value, Truth
+    local index, inside = fields.first and fields.first(at) or 0, true ---@type Value, Truth
     for _, dimension in ipairs(self.batch) do
       index = index + at[dimension] * strides[dimension]
     end
     for _, axis in ipairs(self.plan.axes) do
       local place, stored = position(axis, at)
+      local blocks = spacing.blocks and spacing.blocks[axis.number]
+      if blocks and blocks.size > 0 then
+        index, place = index + place // blocks.size * blocks.stride, place % blocks.size
+      end
       index, inside = index + place * strides[axis], ir.both(inside, stored)
     end
     return index, inside
   end
   function fields.rank(dimension)
-    local axis = dimension.axis
-    return axis and sizes[axis] * dimension.ranks[rank(axis)] or sizes[dimension]
+    local axis, ranks = dimension.axis, dimension.ranks
+    return axis and sizes[axis] * (ranks[side_of(axis)] or ranks.scratch) or sizes[dimension]
   end
   fields.cache = fields.cache or self.cache
   return Array.new(fields)
@@ -101,23 +129,115 @@ function Memory:storage(layout)
   }
 end
 
---- The input or the output. Every stage transforms forward, so an inverse conjugates both.
+--- A point's indices in the whole batch, which may take several rounds of launches.
+---@param at Point
+---@return Value[]
+function Memory:batch_indices(at)
+  local first = ir.argument("first", 0, LARGEST_COUNT - self.most_items)
+  return list.map(
+    self.given,
+    function(each, number) return at[each] + (number == 1 and first or 0) end
+  )
+end
+
+--- A point along one axis of the input or the output.
+---@param axis Axis
+---@param at Point
+---@param side Side
+---@return Value place among those stored
+---@return Truth inside
+---@return Value index before padding, cutting and shifts
+function Memory:locate(axis, at, side)
+  local problem, place, inside = self.plan.problem, axis:stored(at, side)
+  local index, exists, stored = axis:index(at, side), true, true ---@type Value, Truth, Truth
+  if axis.filter then
+    index, exists = axis.filter:index(side, place, at[self.segments[axis] or axis] or 0)
+    place, stored = window.place(problem[side].windows[axis.number], index)
+  elseif problem.frames and side == "input" then
+    place, exists = frames.sample(problem.frames, at[self.given[#self.given]], place)
+  end
+  return place, ir.both(ir.both(inside, exists), stored), index
+end
+
+--- The change that a side's functions make to a value. Padding stays zero.
+---@param side Side
+---@return fun(value: Complex, request: Request): Complex
+function Memory:functions(side)
+  local chain = self.plan.functions[side]
+  return function(value, request)
+    if not chain then
+      return value
+    end
+    local at, inside = request.at, true ---@type Point, Truth
+    local index = list.map(self.plan.axes, function(axis)
+      local _, stored, own = self:locate(axis, at, side)
+      inside = ir.both(inside, stored)
+      return own
+    end)
+    if not ir.both(inside, request.live) then
+      return Complex.zero
+    end
+    local changed = chain:apply(value, {
+      index = index,
+      batch = self:batch_indices(at),
+      batch_extents = list.map(self.given, function(each) return each.extent end),
+      live = ir.both(ir.both(at.exists, request.live), inside),
+    })
+    return side == "input" and Complex.select(inside, changed, Complex.zero) or changed
+  end
+end
+
+--- The input or the output. Every stage transforms forward, so an inverse conjugates both, and a
+--- convolution its output.
 ---@param side Side
 ---@return Array
 function Memory:side(side)
-  local problem = self.plan.problem
+  local problem, apply = self.plan.problem, self:functions(side)
   local fields = self:storage(problem[side])
-  fields.decode = problem.inverse and Complex.conjugate or nil
-  function fields.encode(value)
-    return (problem.inverse and value:conjugate() or value):scaled(ir.scale())
+  function fields.decode(value, request)
+    value = apply(value, request)
+    return problem.inverse and value:conjugate() or value
   end
-  local strides, sizes = self:strides(problem[side])
+  function fields.encode(value, request)
+    value = problem.yields_real and Complex.new(value.re, 0) or value
+    value = (problem.inverse or problem.filter) and value:conjugate() or value
+    return apply(value:scaled(ir.scale()), request)
+  end
   return self:array(
     fields,
-    strides,
-    sizes,
-    function(axis, at) return axis:stored(at, side) end,
+    self:spacing(problem[side]),
+    function(axis, at) return self:locate(axis, at, side) end,
     function() return side end
+  )
+end
+
+--- The spectra of a convolution's filters, which lie as a plain transform leaves them.
+---@return Array
+function Memory:spectrum()
+  local problem = self.plan.problem
+  local strides, sizes, volume, channels = {}, {}, 1, assert(problem.filter).channels
+  for _, axis in ipairs(list.reversed(self.plan.axes)) do
+    local is_halved = problem.forms[axis.number] ~= "complex"
+    strides[axis], sizes[axis] = volume, volume
+    volume = volume * (is_halved and axis.length // 2 + 1 or axis.length)
+  end
+  for _, dimension in ipairs(self.batch) do
+    strides[dimension], sizes[dimension] = 0, math.huge
+  end
+  local fields = { plane = "spectrum", type = problem.arithmetic, is_complex = true }
+  fields.extra_count, fields.cache = channels * volume, "keep"
+  function fields.first(at)
+    local channel = 0 ---@type Value
+    for number, index in ipairs(self:batch_indices(at)) do
+      channel = (channel * (self.given[number].extent % channels) + index) % channels
+    end
+    return channel * volume
+  end
+  return self:array(
+    fields,
+    { strides = strides, sizes = sizes },
+    function(axis, at) return axis:index(at, "middle") end,
+    function() return "middle" end
   )
 end
 

@@ -4,46 +4,6 @@ local Axis = require("axis")
 local Stage = require("stage")
 local list = require("list")
 
---- One side of a problem. A stride or an extent of `false` is given at launch.
----@class Layout
----@field name "in"|"out"
----@field type string
----@field is_complex boolean
----@field aligned boolean whether neighbouring reals may be moved as pairs
----@field has_strides boolean
----@field windows Window[]
----@field strides (integer|false)[]
----@field batch_strides (integer|false)[]
----@field stride_names string[] the launch argument of each, batch first
-
----@class Problem
----@field kind "c2c"|"r2c"|"c2r"
----@field arithmetic "f32"|"f64"
----@field shape integer[]
----@field batch (integer|false)[]
----@field inverse boolean
----@field planar boolean
----@field in_place boolean
----@field input Layout
----@field output Layout
-
----@class PassOptions
----@field axes integer[] the axis of each stage
----@field merged boolean[] whether the stage shares registers with the one before
----@field join "launch"|"l2"|"cluster"
----@field lines integer
----@field twiddles "table"|"products"
----@field threads integer
----@field resident integer
----@field exchange "whole"|"split"
----@field cache "keep"|"stream"
----@field width integer
----@field lag integer
-
----@class Schedule
----@field factors Factor[][]
----@field passes PassOptions[]
-
 --- The data between two stages.
 ---@class State
 ---@field digits Digit[]
@@ -54,9 +14,12 @@ local list = require("list")
 ---@field stages Stage[]
 ---@field states State[] before each stage, and after the last
 ---@field line_digits Digit[] those that no stage of the pass works along
+---@field turn integer? the stage that multiplies by a convolution's spectrum
+---@field spectrum Array? that spectrum, which the pass's kernel supplies
 
 ---@class Plan
 ---@field problem Problem
+---@field functions table<Side, Chain?>
 ---@field axes Axis[]
 ---@field passes Pass[]
 ---@field kernels Pass[][]
@@ -74,9 +37,28 @@ end
 ---@param state State
 ---@param axis Axis
 ---@return Side?
-function plan.side_of(state, axis)
-  local done = state.done[axis]
-  return done == 0 and "input" or done == #axis.stages and "output" or nil
+function plan.side_of(state, axis) return axis.sides[state.done[axis]] end
+
+--- Multiplies a stage's results by the filter's spectrum. Every stage transforms forward, so the
+--- way back works on the conjugate.
+---@param pass Pass
+---@param problem Problem
+---@param in_registers boolean
+local function turn_back(pass, problem, in_registers)
+  local turn, is_correlation = assert(pass.turn), assert(problem.filter).is_correlation
+  local stage = pass.stages[turn]
+  stage.title = stage.title .. ", times the filter's spectrum"
+  stage:yielding(function(slots)
+    return list.map(assert(pass.spectrum):load(slots), function(factor, index)
+      local slot = slots[index]
+      local value = slot.value:conjugate() * (is_correlation and factor or factor:conjugate())
+      return { at = slot.at, live = slot.live, value = value }
+    end)
+  end)
+  if in_registers then
+    pass.stages[turn] = Stage.chained(stage, table.remove(pass.stages, turn + 1))
+    table.remove(pass.states, turn + 1)
+  end
 end
 
 ---@param axes Axis[]
@@ -84,7 +66,7 @@ end
 ---@param options PassOptions
 ---@return Pass
 local function take_pass(axes, state, options)
-  local stages, states = {}, { state }
+  local stages, states, turn = {}, { state }, nil
   for index, number in ipairs(options.axes) do
     local axis, done = axes[number], setmetatable({}, { __index = state.done })
     done[axis] = state.done[axis] + 1
@@ -97,22 +79,39 @@ local function take_pass(axes, state, options)
       stages[#stages + 1] = stage
     end
     states[#stages + 1] = state
+    turn = index == options.turn and #stages or turn
   end
   local lines = plan.work_digits(stages[1], states[1])
   for index, stage in ipairs(stages) do
     lines = list.without(lines, list.without(lines, plan.work_digits(stage, states[index])))
   end
   for _, axis in ipairs(axes) do
-    local done = state.done[axis]
-    axis.is_split = axis.is_split or (done > 0 and done < #axis.stages)
+    axis.is_split = axis.is_split or not plan.side_of(state, axis)
   end
-  return { options = options, stages = stages, states = states, line_digits = lines }
+  return { options = options, stages = stages, states = states, line_digits = lines, turn = turn }
+end
+
+--- Loads each side's functions, and moves its windows by their shifts.
+---@param problem Problem
+---@return table<Side, Chain?>
+local function load_functions(problem)
+  local chains = {}
+  for _, side in ipairs({ "input", "output" }) do
+    if problem[side].functions ~= "" then
+      chains[side] = require("functions").chain(problem, side)
+      for number, each in ipairs(problem[side].windows) do
+        each.shift = chains[side].shifts[number]
+      end
+    end
+  end
+  return chains
 end
 
 ---@param problem Problem
 ---@param schedule Schedule
 ---@return Plan
 function plan.new(problem, schedule)
+  local functions = load_functions(problem)
   local axes = list.map(
     schedule.factors,
     function(factors, number) return Axis.new(problem, number, factors) end
@@ -122,16 +121,26 @@ function plan.new(problem, schedule)
     state.digits, state.done[axis] = list.join(state.digits, axis:digits_of("input")), 0
   end
   local kernels = {}
-  local passes = list.map(schedule.passes, function(options)
+  local all_options = problem.filter and require("mirror")(schedule.passes) or schedule.passes
+  local passes = list.map(all_options, function(options)
     local pass = take_pass(axes, state, options)
     state = pass.states[#pass.states]
+    if pass.turn then
+      turn_back(pass, problem, schedule.turns_in_registers)
+    end
     if options.join == "launch" then
       kernels[#kernels + 1] = {}
     end
     table.insert(kernels[#kernels], pass)
     return pass
   end)
-  return { problem = problem, axes = axes, passes = passes, kernels = kernels }
+  return {
+    problem = problem,
+    functions = functions,
+    axes = axes,
+    passes = passes,
+    kernels = kernels,
+  }
 end
 
 return plan

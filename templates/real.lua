@@ -64,19 +64,26 @@ end
 --- The stages of the complex transform of half the length, between two whole digits.
 ---@param along Digit
 ---@param solve Solver
+---@param from_spectrum boolean
 ---@return Stage[] stages
 ---@return Digit packed the index j
 ---@return Digit frequency the index k
-local function half_length(along, solve)
-  local ranks, half = along.ranks, along.extent // 2
-  local digits = digit.for_factors(along.factor.inner, along.axis, function(early, late)
-    local scratch = along.axis.is_inverse and late or early
-    return {
-      input = ranks.input * late,
-      output = ranks.output * early,
-      scratch = ranks.scratch * scratch,
-    }
-  end)
+local function half_length(along, solve, from_spectrum)
+  local ranks, half, factors = along.ranks, along.extent // 2, along.factor.inner
+  if from_spectrum and along.axis.filter then
+    factors = list.reversed(factors) -- a convolution comes back the way that it went
+  end
+  local digits = digit.for_factors(
+    factors,
+    along.axis,
+    function(early, late)
+      return {
+        input = ranks.input * late,
+        output = ranks.output * early,
+        scratch = ranks.scratch * (from_spectrum and late or early),
+      }
+    end
+  )
   local stages = cooley_tukey.forward(digits, solve)
   local before, after = digit.new(half, along), digit.new(half, along)
   stages[1]:reading(
@@ -105,7 +112,7 @@ function real.to_spectrum(along, solve)
     stages[#stages]:closes({ along }, along.spectrum)
     return stages
   end
-  local stages, packed, frequency = half_length(along, solve)
+  local stages, packed, frequency = half_length(along, solve, false)
   stages[1]:fetching(function(requests, fetch)
     local samples = {}
     for _, request in ipairs(requests) do
@@ -142,7 +149,7 @@ function real.from_spectrum(along, solve)
     stages[1]:opens(along.spectrum, { along })
     return stages
   end
-  local stages, frequency, packed = half_length(along, solve)
+  local stages, frequency, packed = half_length(along, solve, true)
   stages[#stages]:yielding(function(slots)
     local samples = {}
     for _, slot in ipairs(slots) do

@@ -67,6 +67,15 @@ function Stage.butterfly(along)
   return self
 end
 
+--- A stage that computes nothing, and has no digit of its own.
+---@param like Digit
+---@return Stage
+function Stage.reorder(like)
+  local self = Stage.butterfly(digit.new(1, like))
+  self.takes, self.leaves = {}, {}
+  return self
+end
+
 --- Wraps the stage's fetch as a whole.
 ---@param wrapper fun(requests: Request[], fetch: Fetch): Complex[]
 function Stage:fetching(wrapper)
@@ -182,6 +191,25 @@ function Stage.merged(first, second)
     return second.run(function(requests)
       return list.map(requests, function(request, index) return held[place(index, request.at)] end)
     end)
+  end
+  return self
+end
+
+--- Two stages as one, where the second asks for the first's results in the order that they come.
+---@param first Stage
+---@param second Stage
+---@return Stage
+function Stage.chained(first, second)
+  local self = Stage.new(first.title .. ", and back", first.takes, second.leaves)
+  self.extra = first.extra
+  self.run = function(fetch)
+    first.items, first.twiddles, second.twiddles = self.items, self.twiddles, self.twiddles
+    second.items = list.map(self.items, function(item)
+      local at = digit.spread(item.at, second.extra, digit.compose(item.at, first.extra))
+      return { at = at, live = item.live }
+    end)
+    local values = list.map(first.run(fetch), function(slot) return slot.value end)
+    return second.run(function() return values end)
   end
   return self
 end

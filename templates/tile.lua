@@ -49,22 +49,29 @@ end
 
 --- The order in which threads count through a stage's items. Neighbouring threads must load
 --- neighbouring elements in the first stage, and store them in the last. In between, the digits
---- still to be transformed keep the order of the load, which suits the exchanges.
+--- still to be transformed keep the order of the load, which suits the exchanges. A convolution
+--- is two such passes, with the filter's spectrum as the end of one and the start of the other.
 ---@param index integer
 ---@return Digit[]
 function Tile:thread_order(index)
-  local stages = self.pass.stages
+  local stages, turn = self.pass.stages, self.pass.turn
   local digits = self:own_digits(plan_of.work_digits(stages[index], self.pass.states[index]))
   if index == 1 then
     return self:in_order_of(digits, self.source)
   end
+  local source, sink, last = self.source, self.sink, #stages
+  if turn and index <= turn then
+    sink, last = assert(self.pass.spectrum), turn
+  elseif turn then
+    source = assert(self.pass.spectrum)
+  end
   local waiting = {}
-  for later = index + 1, #stages do
+  for later = index + 1, last do
     waiting = list.join(waiting, list.without(stages[later].takes, stages[later].extra))
   end
-  waiting = self:in_order_of(list.without(digits, list.without(digits, waiting)), self.source)
+  waiting = self:in_order_of(list.without(digits, list.without(digits, waiting)), source)
   local taken = 0
-  return list.map(self:in_order_of(digits, self.sink), function(each)
+  return list.map(self:in_order_of(digits, sink), function(each)
     taken = taken + (list.has(waiting, each) and 1 or 0)
     return list.has(waiting, each) and waiting[taken] or each
   end)

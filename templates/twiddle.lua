@@ -29,12 +29,26 @@ end
 
 --- The function from e, below n, to exp(-2 pi i e / n). Its tables grow as the root of n.
 ---@param n integer
----@return fun(e: Value): Complex
+---@return fun(e: Value, live: Truth?): Complex
 function twiddle.roots(n)
   local low_count = n <= 4096 and n or 1 << math.ceil(math.log(n, 2) / 2)
   local low = twiddle.table(n, low_count, function(e) return e end)
   local high = twiddle.table(n, (n - 1) // low_count + 1, function(e) return e * low_count end)
-  return function(e) return low(e % low_count) * high(e // low_count) end
+  return function(e, live) return low(e % low_count, live) * high(e // low_count, live) end
+end
+
+--- The function from j, below `count`, to exp(-2 pi i (step j + first) / n).
+---@param n integer
+---@param count integer
+---@param step integer
+---@param first integer
+---@return fun(j: Value, live: Truth?): Complex
+function twiddle.powers(n, count, step, first)
+  if count <= LARGEST_TABLE then
+    return twiddle.table(n, count, function(j) return step * j + first end)
+  end
+  local root = twiddle.roots(n)
+  return function(j, live) return root(step * j + first, live) end
 end
 
 --- Splits digits into two runs of about equal volume, if one table would be too large.
@@ -102,7 +116,8 @@ function twiddle.between(earlier, along, stage)
   return function(value, at)
     local d = at[along]
     if math.type(d) ~= "integer" or not has_rows then
-      return value * any_power(d * frequency(at, spectra))
+      -- Bluestein's padding takes d past its extent.
+      return value * any_power(ir.minimum(d, along.extent - 1) * frequency(at, spectra))
     elseif d == 0 then
       return value
     elseif stage.twiddles == "products" and d > step and d % step > 0 then

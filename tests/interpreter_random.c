@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define SHORT_CASES 50
+#define SHORT_CASES 80
 #define FULL_CASES 1000
 
 /* The tiny profile reaches every path of several passes with little data. */
@@ -15,8 +15,11 @@ static const struct {
 } profiles[] = {{"sm_90", 16384}, {"cuda", 8192}, {"tiny", 2048}};
 
 static void add_case(sweep *tally, size_t profile, uint64_t seed, bool is_schedule_random) {
+    random_limits limits = {.points = profiles[profile].points, .f64 = true};
+    limits.fused = seed % 4 > 0;
+    limits.functions = seed % 4 > 2;
     random_case made;
-    random_problem_make(seed, &(random_limits){profiles[profile].points, true}, &made);
+    random_problem_make(seed, &limits, &made);
     verify_request request = {.problem = made.text,
                               .arch = profiles[profile].arch,
                               .schedule_seed = is_schedule_random ? seed : 0,
