@@ -86,6 +86,9 @@ fftgen_status bundle_add_file(fftgen_bundle *bundle, const char *name, const voi
                               size_t bytes) {
     if (!bundle_name_is_valid(name))
         return error_set(FFTGEN_INVALID, "'%s' cannot name a file of a bundle", name);
+    if (bytes > FILE_MOST_BYTES)
+        return error_set(FFTGEN_UNSUPPORTED, "%s is over a bundle's limit of %zu bytes for a file",
+                         name, FILE_MOST_BYTES);
     const fftgen_file *old = bundle_file(bundle, name);
     if (old && old->bytes == bytes && (bytes == 0 || memcmp(old->data, data, bytes) == 0))
         return FFTGEN_OK;
@@ -115,7 +118,9 @@ static fftgen_status fetch(const char *folder, const fftgen_file *files, const c
     text path = {0};
     text_printf(&path, "%s/%s", folder, name);
     content->length = 0;
-    fftgen_status status = path.failed ? error_no_memory() : file_read(path.data, content);
+    size_t most = strcmp(name, BUNDLE_MANIFEST) == 0 ? MANIFEST_MOST_BYTES : FILE_MOST_BYTES;
+    fftgen_status status =
+        path.failed ? error_no_memory() : file_read_regular(path.data, most, content);
     if (status == FFTGEN_IO_ERROR && !file_exists(path.data) && file_exists(folder))
         status = error_set(FFTGEN_BAD_FILE, "%s is missing", name);
     *file = (fftgen_file){name, text_string(content), content->length};
@@ -126,6 +131,9 @@ static fftgen_status fetch(const char *folder, const fftgen_file *files, const c
 static fftgen_status parse_manifest(fftgen_bundle *self, fftgen_file file) {
     json_error_t fault;
     self->manifest = json_loadb(file.data, file.bytes, JSON_REJECT_DUPLICATES, &fault);
+    /* Jansson leaves most failed allocations unexplained. */
+    if (!self->manifest && (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory))
+        return error_no_memory();
     if (!self->manifest)
         return error_set(FFTGEN_BAD_FILE, "%s, line %d: %s", file.name, fault.line, fault.text);
     const char *format = member_string(self->manifest, "format");

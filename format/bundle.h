@@ -9,6 +9,7 @@
 #define BUNDLE_FORMAT "fftgen-bundle"
 #define BUNDLE_VERSION 1
 #define BUNDLE_MANIFEST "manifest.json"
+#define MANIFEST_MOST_BYTES ((size_t)64 << 20)
 
 typedef struct bundle_entry {
     fftgen_file file;
@@ -39,7 +40,7 @@ bool bundle_lists(const json_t *manifest, const char *name, const void *data, si
 fftgen_status bundle_validate(const fftgen_bundle *bundle);
 
 /* Both writers make the folder and its parents, replace only what an earlier call wrote there,
- * and on failure leave it as it was. */
+ * and on failure leave it as it was. Whenever they are killed, it holds one whole bundle. */
 fftgen_status bundle_write(const fftgen_bundle *bundle, const char *folder);
 /* Writes NAME.c and NAME.h, which offer `const fftgen_file NAME_files[]`. */
 fftgen_status bundle_write_embedded(const fftgen_bundle *bundle, const char *name,

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[1024];
+static _Thread_local char latest[1024];
 
 void error_record(const char *format, ...) {
-    char line[sizeof message];
+    char line[sizeof latest];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
@@ -18,11 +18,15 @@ void error_record(const char *format, ...) {
         if ((unsigned char)*at < ' ')
             *at = ' ';
     }
-    memcpy(message, line, strlen(line) + 1);
+    memcpy(latest, line, strlen(line) + 1);
 }
 
 const char *fftgen_error(void) {
-    return message;
+    return latest;
+}
+
+void fftgen_error_set(const char *message) {
+    error_record("%s", message ? message : "");
 }
 
 const char *fftgen_version(void) {

@@ -4,8 +4,14 @@
 
 #include "format/text.h"
 
-/* Appends the file's bytes. `content` is the caller's to free, also after a failure. */
+#define FILE_MOST_BYTES ((size_t)256 << 20)
+
+/* Appends the file's bytes. `content` is the caller's to free, also after a failure. A file of over
+ * FILE_MOST_BYTES is FFTGEN_BAD_FILE. */
 fftgen_status file_read(const char *path, text *content);
+/* The same with another limit, for a path that the user did not name: it refuses a pipe or a
+ * device, which might never end. */
+fftgen_status file_read_regular(const char *path, size_t most, text *content);
 /* Writes beside `path` and renames, so a reader sees the old content or the new. */
 fftgen_status file_write(const char *path, const void *data, size_t bytes);
 /* The first half of file_write: makes a new hidden file beside `path`, and appends its path. */

@@ -199,6 +199,8 @@ static fftgen_status read_variant(reader *self, const json_t *object) {
         return damaged("\"launches\" or \"setup\" is not a list of launches");
     variant->setup_count = json_array_size(setup);
     size_t count = variant->setup_count + json_array_size(launches);
+    if (count > VARIANT_LAUNCHES)
+        return damaged("it has more than %d launches", VARIANT_LAUNCHES);
     variant->launches = calloc(count, sizeof *variant->launches);
     variant->tables = calloc(VARIANT_TABLES, sizeof *variant->tables);
     if (!variant->launches || !variant->tables)
@@ -245,8 +247,8 @@ static fftgen_status read_plan(reader *self, const json_t *object) {
     TRY(manifest_read_extras(json_object_get(object, "extras"), plan));
     TRY(read_planes(json_object_get(object, "planes"), plan));
     size_t count = json_array_size(variants);
-    if (count == 0)
-        return damaged("\"variants\" is not a list of variants");
+    if (count == 0 || count > PLAN_VARIANTS)
+        return damaged("\"variants\" is not a list of 1 to %d variants", PLAN_VARIANTS);
     plan->variants = calloc(count, sizeof *plan->variants);
     if (!plan->variants)
         return error_no_memory();

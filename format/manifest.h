@@ -10,6 +10,8 @@
 #define KERNEL_BUFFERS 16
 #define KERNEL_SCALARS 48
 #define VARIANT_TABLES 128
+#define VARIANT_LAUNCHES 256
+#define PLAN_VARIANTS 256
 #define PLAN_EXTRAS 9 /* 8 for functions, and a spectrum */
 #define EXTRA_NAME_BYTES 32
 

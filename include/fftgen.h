@@ -37,6 +37,8 @@ typedef enum fftgen_status {
 
 /* One line that names the cause of this thread's latest failure. */
 FFTGEN_API const char *fftgen_error(void);
+/* Replaces that line, for a library that is layered on this one. */
+FFTGEN_API void fftgen_error_set(const char *message);
 FFTGEN_API const char *fftgen_version(void);
 
 /* Devices */
@@ -248,7 +250,13 @@ FFTGEN_API fftgen_status fftgen_execute_host_with(const fftgen_plan *plan, const
                                                   void *out, const fftgen_extra *extras,
                                                   size_t extra_count);
 
-/* Layouts */
+/* Problems. These need no device or plan. */
+
+#define FFTGEN_PROBLEM_BYTES 4096 /* enough for any canonical text */
+
+/* Checks a problem, and writes its canonical text. */
+FFTGEN_API fftgen_status fftgen_problem_canonical(const char *problem_text, char *canonical,
+                                                  size_t capacity);
 
 #define FFTGEN_MOST_DIMS 9
 
@@ -277,7 +285,7 @@ typedef struct fftgen_layout {
 #define FFTGEN_LAYOUT_INIT                                                                         \
     { sizeof(fftgen_layout), NULL, 0, 0, 0, 0, 0, {0}, {0}, {0}, {0}, 0, 0 }
 
-/* Needs no device or plan. Of `launch` only the batch and the extras for `?` are read; NULL means
+/* Of `launch` only the batch and the extras for `?` are read; NULL means
  * the planned batch. */
 FFTGEN_API fftgen_status fftgen_problem_layout(const char *problem_text,
                                                const fftgen_launch *launch, fftgen_side side,

@@ -62,7 +62,8 @@ static bool unpack(const text *entry, const text *key, text *value) {
 bool cache_find(const char *folder, const text *key, text *value) {
     text path = {0};
     text entry = {0};
-    bool is_hit = locate(folder, key, &path) && file_read(path.data, &entry) == FFTGEN_OK &&
+    bool is_hit = locate(folder, key, &path) &&
+                  file_read_regular(path.data, FILE_MOST_BYTES, &entry) == FFTGEN_OK &&
                   unpack(&entry, key, value);
     if (is_hit)
         utimensat(AT_FDCWD, path.data, NULL, 0);

@@ -1,11 +1,15 @@
 /* Writing and opening bundles: what survives a failure, and what damage is told as. */
 #include "format/file.h"
+#include "format/manifest.h"
 #include "tests/runtime/pairs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define PROBLEM "c2c f32 2 batch=3"
@@ -107,6 +111,40 @@ static void test_damage(const fftgen_bundle *bundle) {
     tap_refused(try_open("nowhere"), FFTGEN_IO_ERROR, "nowhere", "a folder that is not there");
 }
 
+static void test_limits(const fftgen_bundle *bundle) {
+    const char *table = tap_scratch_path("limits/seed.bin");
+    const char *manifest = tap_scratch_path("limits/" BUNDLE_MANIFEST);
+    if (bundle_write(bundle, tap_scratch_path("limits")) != FFTGEN_OK ||
+        truncate(table, (off_t)FILE_MOST_BYTES + 1) != 0)
+        tap_bail("cannot make a large file");
+    tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "seed.bin is over the limit", "a huge table");
+    if (unlink(table) != 0 || mkfifo(table, 0600) != 0)
+        tap_bail("cannot make a pipe");
+    tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "not a regular file", "a pipe for a table");
+    if (truncate(manifest, (off_t)MANIFEST_MOST_BYTES + 1) != 0)
+        tap_bail("cannot make a large file");
+    tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "json is over the limit", "a huge manifest");
+    char nested[4096] = "";
+    memset(nested, '[', sizeof nested - 1);
+    put("limits/" BUNDLE_MANIFEST, nested);
+    tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "depth", "a deeply nested manifest");
+    text endless = {0};
+    tap_refused(file_read("/dev/zero", &endless), FFTGEN_BAD_FILE, "over the limit",
+                "a file with no end");
+    text_free(&endless);
+
+    fftgen_bundle *long_one = pairs_bundle(PROBLEM, FFTGEN_CUDA);
+    json_t *variant = json_array_get(pairs_variants(long_one), 0);
+    json_t *launches = json_object_get(variant, "launches");
+    while (json_array_size(launches) < VARIANT_LAUNCHES)
+        json_array_append(launches, json_array_get(launches, 0));
+    tap_refused(bundle_validate(long_one), FFTGEN_BAD_FILE, "256 launches", "too many launches");
+    while (json_array_size(pairs_variants(long_one)) <= PLAN_VARIANTS)
+        json_array_append(pairs_variants(long_one), variant);
+    tap_refused(bundle_validate(long_one), FFTGEN_BAD_FILE, "256 variants", "too many variants");
+    fftgen_bundle_close(long_one);
+}
+
 static void test_memory(fftgen_bundle *bundle) {
     char manifest[8192];
     size_t bytes = json_dumpb(bundle_manifest(bundle), manifest, sizeof manifest, JSON_COMPACT);
@@ -172,6 +210,64 @@ static void test_writing(const fftgen_bundle *bundle) {
     fftgen_bundle_close(other);
 }
 
+static int renames_left = -1;
+
+/* Stands in for the C library's, to end a process at a chosen moment. */
+int rename(const char *old, const char *new) {
+    if (renames_left >= 0 && renames_left-- == 0)
+        raise(SIGKILL);
+    return renameat(AT_FDCWD, old, AT_FDCWD, new);
+}
+
+/* False if it finished first. */
+static bool is_killed_writing(const fftgen_bundle *bundle, const char *folder, int renames) {
+    pid_t child = fork();
+    if (child == 0) {
+        renames_left = renames;
+        _exit(bundle_write(bundle, folder) != FFTGEN_OK);
+    }
+    int outcome = 0;
+    if (child < 0 || waitpid(child, &outcome, 0) != child || (!WIFSIGNALED(outcome) && outcome))
+        tap_bail("a write that was not killed failed");
+    return WIFSIGNALED(outcome);
+}
+
+/* Whether the folder opens, and has the expected bundle's kernel. */
+static bool is_whole(const char *folder, const fftgen_bundle *expected) {
+    fftgen_bundle *bundle = NULL;
+    if (fftgen_bundle_open(folder, &bundle) != FFTGEN_OK)
+        return false;
+    json_t *launches = json_object_get(json_array_get(pairs_variants(bundle), 0), "launches");
+    const fftgen_file *got =
+        bundle_file(bundle, member_string(json_array_get(launches, 0), "source"));
+    const fftgen_file *wanted = bundle_file(expected, "pairs.txt");
+    bool is_same = got->bytes == wanted->bytes && memcmp(got->data, wanted->data, got->bytes) == 0;
+    fftgen_bundle_close(bundle);
+    return is_same;
+}
+
+static void test_kills(const fftgen_bundle *bundle) {
+    const char *folder = tap_scratch_path("killed");
+    fftgen_bundle *second = pairs_bundle(PROBLEM, FFTGEN_CUDA);
+    fftgen_bundle *third = pairs_bundle(PROBLEM, FFTGEN_WGSL);
+    bundle_add_file(second, "extra.txt", "second", 6);
+    bundle_add_file(third, "extra.txt", "third", 5);
+    int kills = 0;
+    bool is_kept = true;
+    bool recovers = bundle_write(bundle, folder) == FFTGEN_OK;
+    for (; is_killed_writing(second, folder, kills); kills++) {
+        is_kept &= is_whole(folder, bundle);
+        is_kept &= is_whole(folder, is_killed_writing(third, folder, kills) ? bundle : third);
+        recovers &= bundle_write(bundle, folder) == FFTGEN_OK && is_whole(folder, bundle) &&
+                    !file_exists(tap_scratch_path("killed/extra.txt"));
+    }
+    tap_check(is_kept && kills >= 5, "a kill before any of %d renames leaves the old bundle",
+              kills);
+    tap_check(recovers && is_whole(folder, second), "and the next write replaces what it left");
+    fftgen_bundle_close(second);
+    fftgen_bundle_close(third);
+}
+
 static void test_embedding(const fftgen_bundle *bundle) {
     const char *folder = tap_scratch_path("embedded");
     fftgen_bundle *other = pairs_bundle(PROBLEM, FFTGEN_CUDA);
@@ -194,8 +290,10 @@ int main(int argc, char **argv) {
     tap_start(argc, argv);
     fftgen_bundle *bundle = pairs_bundle(PROBLEM, FFTGEN_OPENCL);
     test_damage(bundle);
+    test_limits(bundle);
     test_memory(bundle);
     test_writing(bundle);
+    test_kills(bundle);
     test_embedding(bundle);
     fftgen_bundle_close(bundle);
     return tap_finish();

@@ -110,6 +110,15 @@ static void test_layouts(void) {
               "and its output is frames of bins");
 }
 
+static void test_canonical(void) {
+    char words[11];
+    tap_check(fftgen_problem_canonical("2^4", words, sizeof words) == FFTGEN_OK &&
+                  strcmp(words, "c2c f32 16") == 0,
+              "a canonical text that just fits");
+    tap_refused(fftgen_problem_canonical("100", words, sizeof words), FFTGEN_INVALID, "12 bytes",
+                "and one that does not");
+}
+
 static void test_listing(const fftgen_plan *plan) {
     fftgen_extra_info info[4];
     for (size_t i = 0; i < COUNT_OF(info); i++) {
@@ -232,6 +241,7 @@ int main(int argc, char **argv) {
     tap_start(argc, argv);
     test_damage();
     test_layouts();
+    test_canonical();
     for_each_device(test_device, NULL);
     return tap_finish();
 }
