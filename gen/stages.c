@@ -207,6 +207,15 @@ static bool is_plain(const schedule *self, const stage_list *list, const stage_o
     return top->kind == FACTOR_BUTTERFLY && stage->top != list->real_factor[top->axis];
 }
 
+/* Whether a thread ends the stage with just the values that its mirror image would start with. */
+static bool is_own_mirror(const schedule *self, const stage_list *list,
+                          const stage_outline *stage) {
+    const factor *top = &self->factors[stage->top];
+    if (stage->top == list->real_factor[top->axis] && !list->spans[stage->top])
+        return stage->butterflies == 0;
+    return top->kind != FACTOR_RADER;
+}
+
 /* A factor with stages of its own runs them in a row; only Bluestein's may leave their pass. */
 static fftgen_status check_neighbours(const schedule *self, stage_list *list, int index) {
     const stage_outline *before = &list->stages[index - 1];
@@ -240,8 +249,6 @@ static fftgen_status check_boundary(const problem *task, const schedule *self,
     if (is_cut && !problem_is_trigonometric(task) &&
         real_side->top < list->real_factor[self->factors[real_side->top].axis])
         return error_set(FFTGEN_INVALID, "real data cannot lie between two passes");
-    if (list->spans[before->top] && problem_is_convolution(task))
-        return error_set(FFTGEN_INVALID, "a convolution's bluestein() must lie in one pass");
     return FFTGEN_OK;
 }
 
@@ -340,7 +347,6 @@ fftgen_status stages_outline(const problem *task, schedule *self, stage_list *li
     for (int stage = 0; problem_is_trigonometric(task) && stage < list->count;
          stage += counts[self->stage_axis[stage]])
         TRY(check_cosine(self, list, stage, stage + counts[self->stage_axis[stage]]));
-    const stage_outline *last = &list->stages[list->count - 1];
-    list->turns_in_registers = is_plain(self, list, last) || last->butterflies == 0;
+    list->turns_in_registers = is_own_mirror(self, list, &list->stages[list->count - 1]);
     return check_merges(self, list);
 }

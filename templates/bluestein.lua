@@ -10,11 +10,19 @@ local digit = require("digit")
 local ir = require("ir")
 local vector = require("vector")
 
+--- A convolution with a filter solves a digit twice, with the same inner digits and tables.
+---@type table<Digit, [Convolution, fun(j: Value, live: Truth): Complex, fun(at: Point): Complex]>
+local prepared = {}
+
 ---@param along Digit
 ---@return Stage[]
 return function(along)
-  local n, convolution = along.extent, Convolution.new(along)
-  local chirp_at, spectrum = chirp.tables(n, convolution)
+  local n = along.extent
+  if not prepared[along] then
+    local made = Convolution.new(along)
+    prepared[along] = { made, chirp.tables(n, made) }
+  end
+  local convolution, chirp_at, spectrum = table.unpack(prepared[along])
 
   local function unpadded(at)
     local j = digit.compose(at, convolution.time)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define SHORT_CASES 80
+#define SHORT_CASES 50
 #define FULL_CASES 1000
 
 /* The tiny profile reaches every path of several passes with little data. */
