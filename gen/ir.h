@@ -76,7 +76,8 @@ typedef enum {
     SPACE_PLANE, /* the caller's memory: "in", "in_imag", "out", "out_imag" or "workspace" */
     SPACE_EXTRA, /* a read-only buffer among the launch's extras, named "extra_NAME" */
     SPACE_TABLE,
-    SPACE_SHARED
+    SPACE_SHARED,
+    SPACE_REGISTERS /* a device function's values: every thread has its own, at constant indices */
 } ir_space;
 
 /* How long global data is worth keeping in the caches. Only COHERENT changes the meaning: it must
@@ -100,7 +101,7 @@ typedef struct ir_buffer {
     bool is_index; /* holds 32-bit integers that load as IR_INT; `type` does not apply */
     scalar_type type;
     int lanes;     /* scalars in an element: 1 or 2 */
-    int64_t count; /* elements, in shared memory and in tables */
+    int64_t count; /* elements, unless it is the caller's memory */
     bool is_read;
     bool is_written;
     struct ir_buffer *next;

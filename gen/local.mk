@@ -15,6 +15,8 @@ libgenerator_la_SOURCES += \
 	gen/candidates.c \
 	gen/cost.c \
 	gen/cost.h \
+	gen/device_function.c \
+	gen/device_function.h \
 	gen/draft.c \
 	gen/draft.h \
 	gen/explain.c \
@@ -45,6 +47,7 @@ libgenerator_la_SOURCES += \
 	gen/print.h \
 	gen/print_cuda.c \
 	gen/print_cuda_joins.c \
+	gen/print_function.c \
 	gen/print_opencl.c \
 	gen/print_value.c \
 	gen/print_wgsl.c \

@@ -51,6 +51,8 @@ const dialect *dialect_of(fftgen_target target);
 /* Appends the kernel's source file, and describes its parameters. */
 fftgen_status print_kernel(const dialect *language, const ir_program *program,
                            const ir_kernel *kernel, signature *parameters, text *out);
+/* Appends what the dialect opens with, the statements, and the closing brace. */
+fftgen_status print_statements(printer *self);
 /* The bytes of shared memory that the launch must ask for. */
 int64_t print_dynamic_shared(const dialect *language, const signature *parameters);
 

@@ -146,7 +146,7 @@ static int run_main(lua_State *lua) {
     script *self = script_of(lua);
     open_libraries(lua);
     lua_getglobal(lua, "require");
-    lua_pushliteral(lua, "main");
+    lua_pushstring(lua, self->entry ? self->entry : "main");
     lua_call(lua, 1, 1);
     script_push_input(lua);
     lua_call(lua, 2, 2);

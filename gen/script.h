@@ -24,6 +24,7 @@ typedef struct {
     const setting *where;
     const schedule *plan;
     const stage_list *outline;
+    const char *entry; /* the template to run; NULL for "main" */
     const char *templates;
     const fftgen_file *sources; /* of load and store functions */
     bool aligned;

@@ -110,6 +110,14 @@ static int counters(lua_State *lua) {
                                            .lanes = 1});
 }
 
+static int registers(lua_State *lua) {
+    return script_declare(lua, (ir_buffer){.name = "values",
+                                           .space = SPACE_REGISTERS,
+                                           .type = script_builder(lua)->kernel->precision,
+                                           .lanes = 2,
+                                           .count = luaL_checkinteger(lua, 1)});
+}
+
 static void read_samples(lua_State *lua, int at, exchange_shape *shape, int side) {
     int count = (int)luaL_len(lua, at);
     shape->sample_count[side] = count < BANKS_SAMPLES ? count : BANKS_SAMPLES;
@@ -227,8 +235,9 @@ static int send(lua_State *lua) {
 }
 
 void script_open_memory(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"plane", plane}, {"extra", extra}, {"counters", counters},
-                                         {"tile", tile},   {"load", load},   {"store", store},
-                                         {"send", send},   {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"plane", plane},       {"extra", extra}, {"registers", registers},
+        {"counters", counters}, {"tile", tile},   {"load", load},
+        {"store", store},       {"send", send},   {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

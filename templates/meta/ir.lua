@@ -157,6 +157,11 @@ function ir.extra(name, type, lanes, least_count) end
 ---@return Buffer
 function ir.counters() end
 
+--- A device function's complex values. Each thread has `count`, and indexes them by constants.
+---@param count integer
+---@return Buffer
+function ir.registers(count) end
+
 --- Lays out an array in shared memory, so that the sample accesses meet few bank conflicts. All of
 --- a kernel's tiles lie in the same memory.
 ---@param lanes 1|2

@@ -150,6 +150,8 @@ static fftgen_status locate(const machine *self, const block *current, const ir_
         if (guards && !guards[t].integer)
             continue;
         int64_t index = indices[t].integer;
+        if (target->buffer->space == SPACE_REGISTERS)
+            index = index * self->kernel->threads + t;
         if (index < first || index >= end)
             return fault(self, current, t,
                          "%s[%" PRId64 "] is out of range [%" PRId64 ", %" PRId64 ")",

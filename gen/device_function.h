@@ -1,0 +1,22 @@
+/* Device functions (docs/device-functions.md): a transform that users call inside their own kernel.
+ * It is one pass from the usual templates, whose source and sink are the caller's registers. */
+#ifndef FFTGEN_DEVICE_FUNCTION_H
+#define FFTGEN_DEVICE_FUNCTION_H
+
+#include "gen/generate.h"
+
+/* Appends source for the profile's target, in which every name starts with `name` and `_`. NULL
+ * stands for "fft". The problem's batch is the number of transforms in a block. */
+fftgen_status generate_device_function(const generate_request *request, const char *name,
+                                       text *source);
+/* How such a file's name ends: "cuh", "cl" or "wgsl". */
+const char *device_function_extension(fftgen_target target);
+
+/* The IR of one forward transform, unscaled. The caller frees it with generate_free. */
+fftgen_status device_function_program(const generate_request *request, ir_program **program);
+
+/* print_function.c */
+fftgen_status print_device_function(const ir_program *program, const fftgen_profile *profile,
+                                    const char *name, text *out);
+
+#endif

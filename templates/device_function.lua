@@ -1,0 +1,111 @@
+--- The entry for a device function: one pass, from its caller's registers to the same registers.
+--- Thread t holds the points t, t + threads, t + 2 threads and so on. Most first and last stages
+--- want just those; where one does not, an exchange comes between.
+local Complex = require("complex")
+local Exchange = require("exchange")
+local Tile = require("tile")
+local digit = require("digit")
+local ir = require("ir")
+local list = require("list")
+local numbers = require("numbers")
+local plan_of = require("plan")
+
+--- The values of one side. It serves a Tile as an Array does.
+---@class Registers
+---@field digits Digit[] of a point's row-major index, least significant first
+---@field threads integer
+---@field buffer Buffer
+---@field exchange Exchange
+---@field rank fun(along: Digit): number
+local Registers = {}
+Registers.__index = Registers
+
+---@param axes Axis[]
+---@param side Side
+---@param threads integer
+---@param exchange Exchange
+---@return Registers
+function Registers.new(axes, side, threads, exchange)
+  local digits, strides = {}, {}
+  for _, axis in ipairs(list.reversed(axes)) do
+    strides[axis] = list.volume(digits)
+    digits = list.join(digits, axis:digits_of(side))
+  end
+  return setmetatable({
+    digits = digits,
+    threads = threads,
+    buffer = ir.registers(numbers.ceiling(list.volume(digits), threads) --[[@as integer]]),
+    exchange = exchange,
+    rank = function(along) return strides[along.axis] * along.ranks[side] end,
+  }, Registers)
+end
+
+--- Which of the thread's registers holds each point, or nil if another thread holds any.
+---@param requests Request[]
+---@return integer[]?
+function Registers:places(requests)
+  local places = {}
+  for number, request in ipairs(requests) do
+    local distance = request.live and digit.compose(request.at, self.digits) - ir.thread() or 0
+    if math.type(distance) ~= "integer" or distance % self.threads ~= 0 then
+      return nil
+    end
+    places[number] = distance // self.threads
+  end
+  return places
+end
+
+--- The points that a thread holds, in the order of its registers.
+---@return Request[]
+function Registers:own_points()
+  local points, length = {}, list.volume(self.digits)
+  for first = 0, length - 1, self.threads do
+    local index = first + ir.thread()
+    local at = digit.spread({}, self.digits, ir.minimum(index, length - 1))
+    points[#points + 1] = { at = at, live = ir.less(index, length) }
+  end
+  return points
+end
+
+---@param requests Request[]
+---@return Complex[]
+function Registers:load(requests)
+  local places = self:places(requests)
+  local values = list.map(places and requests or self:own_points(), function(point, number)
+    local place = places and places[number] or number - 1
+    local value = Complex.new(ir.load(self.buffer, place, point.live))
+    return places and value or { at = point.at, live = point.live, value = value }
+  end)
+  return places and values or self.exchange:within_block(values, self.digits)(requests)
+end
+
+---@param slots Slot[]
+function Registers:store(slots)
+  local places = self:places(slots)
+  local points = places and slots or self:own_points()
+  local values = places and list.map(slots, function(slot) return slot.value end)
+    or self.exchange:within_block(slots, self.digits)(points)
+  for number, value in ipairs(values) do
+    local place = places and places[number] or number - 1
+    ir.store(self.buffer, place, points[number].live, value.re, value.im)
+  end
+end
+
+---@param problem Problem
+---@param schedule Schedule
+---@return string chunk
+---@return string workspace
+return function(problem, schedule)
+  local plan = plan_of.new(problem, schedule)
+  local pass = plan.passes[1]
+  local threads, exchange = pass.options.threads, Exchange.new(pass.options.exchange == "split")
+  -- Other threads may still be reading what an earlier call left there.
+  exchange.is_in_use = true
+  ir.begin_kernel({ threads = threads })
+  local source = Registers.new(plan.axes, "input", threads, exchange) --[[@as Array]]
+  local sink = Registers.new(plan.axes, "output", threads, exchange) --[[@as Array]]
+  local tile = Tile.new(pass, threads, source, sink, {})
+  tile:store(tile:run(function() return { exists = true } end, exchange))
+  ir.end_kernel(1)
+  return "1", "0"
+end
