@@ -13,13 +13,14 @@
 ## and the test support, unless it sets its own: $(internal_libs) is the same without the test
 ## support, and libfftgen-rt.la or libfftgen.la is what a user gets.
 ##
-## GENERATOR, HAVE_CUDA, HAVE_OPENCL, HAVE_WEBGPU, HAVE_VKFFT and HAVE_FFTW are both conditionals
-## and defines. Whatever needs the generator belongs inside `if GENERATOR`.
+## GENERATOR, HAVE_CUDA, HAVE_OPENCL, HAVE_WEBGPU, HAVE_MPI, HAVE_VKFFT and HAVE_FFTW are both
+## conditionals and defines. Whatever needs the generator belongs inside `if GENERATOR`.
 
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/include -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) \
-	$(LUA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) $(WEBGPU_CFLAGS) $(VKFFT_CFLAGS) $(FFTW_CFLAGS)
+	$(LUA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) $(WEBGPU_CFLAGS) $(VKFFT_CFLAGS) $(FFTW_CFLAGS) \
+	$(MPI_CFLAGS)
 ## Without contraction, tables and references come out the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra
 
@@ -148,7 +149,7 @@ format-sources:
 	cd $(srcdir) && git ls-files '*.[ch]' ':!generated' | xargs clang-format -i
 	cd $(srcdir) && git ls-files '*.lua' | xargs build-aux/stylua.sh write
 
-.PHONY: always check-full format-sources install-tests lint sample
+.PHONY: always check-full format-sources fuzz install-tests lint sample
 
 include format/local.mk
 include runtime/local.mk
@@ -156,9 +157,11 @@ include examples/local.mk
 include gen/local.mk
 include tune/local.mk
 include cli/local.mk
+include mpi/local.mk
 include bindings/web/local.mk
 include tests/local.mk
 include tests/runtime.mk
 include tests/cli.mk
 include tests/tune.mk
 include tests/gen.mk
+include tests/trust.mk

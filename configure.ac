@@ -28,10 +28,12 @@ FFTGEN_GENERATOR
 FFTGEN_CUDA
 FFTGEN_OPENCL
 FFTGEN_WEBGPU
+FFTGEN_MPI
 FFTGEN_VKFFT
 FFTGEN_FFTW
 
-AC_CONFIG_FILES([Makefile fftgen-rt.pc fftgen.pc fftgen-config.cmake fftgen-config-version.cmake])
+AC_CONFIG_FILES([Makefile fftgen-rt.pc fftgen.pc fftgen-config.cmake fftgen-config-version.cmake
+    mpi/fftgen-mpi.pc])
 AC_OUTPUT
 
 cat >config.summary <<EOF
@@ -41,6 +43,7 @@ fftgen $PACKAGE_VERSION is set up with
   CUDA back end    $summary_cuda
   OpenCL back end  $summary_opencl
   WebGPU back end  $summary_webgpu
+  MPI              $summary_mpi
   VkFFT (a peer)   $summary_vkfft
   FFTW (tests)     $summary_fftw
 

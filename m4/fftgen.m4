@@ -133,3 +133,23 @@ have_fftw=no
 AS_IF([test "$with_fftw" != no], [PKG_CHECK_MODULES([FFTW], [fftw3l], [have_fftw=yes], [:])])
 FFTGEN_CONCLUDE([fftw], [HAVE_FFTW], [$with_fftw], [no long-double FFTW])
 ])
+
+dnl MPI's flags come from the variables, from pkg-config, or from nowhere when CC is a wrapper.
+AC_DEFUN([FFTGEN_MPI], [
+AC_ARG_WITH([mpi],
+    [AS_HELP_STRING([--without-mpi], [leave out libfftgen-mpi and its command])],
+    [], [with_mpi=check])
+AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI])
+AC_ARG_VAR([MPI_LIBS], [linker flags for MPI])
+have_mpi=no
+AS_IF([test "$with_mpi" != no && test "$have_generator" = yes], [
+    for fftgen_module in mpi-c ompi-c mpich; do
+        AS_IF([test -z "$MPI_CFLAGS$MPI_LIBS" && $PKG_CONFIG --exists $fftgen_module], [
+            MPI_CFLAGS=$($PKG_CONFIG --cflags $fftgen_module | sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
+            MPI_LIBS=$($PKG_CONFIG --libs $fftgen_module)])
+    done
+    FFTGEN_LINKS([mpi], [MPI], [mpi.h], [MPI_Comm node;
+        MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)])])
+FFTGEN_CONCLUDE([mpi], [HAVE_MPI], [$with_mpi],
+    [it needs MPI 3 and the generator; try MPI_CFLAGS and MPI_LIBS])
+])

@@ -1,0 +1,57 @@
+/* Giving each rank of a node a device of its own. */
+#include "mpi/agree.h"
+
+#include <string.h>
+
+static fftgen_status place_in_node(MPI_Comm communicator, int *place) {
+    MPI_Comm node = MPI_COMM_NULL;
+    TRY(MPI_CALL(MPI_Comm_split_type, communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    fftgen_status status = MPI_CALL(MPI_Comm_rank, node, place);
+    communicator_free(&node);
+    return status;
+}
+
+static bool is_named(const fftgen_profile *profile, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(profile->id, name, length) == 0 && profile->id[length] == ':';
+}
+
+/* The list has the best devices first, and those of one API and one sort together. */
+static fftgen_status open_in_turn(const char *name, int place, fftgen_device **device) {
+    fftgen_profile first = FFTGEN_PROFILE_INIT;
+    fftgen_profile next = FFTGEN_PROFILE_INIT;
+    size_t index = 0;
+    for (;; index++) {
+        if ((name && strchr(name, ':')) || fftgen_device_list(index, &first) != FFTGEN_OK)
+            return fftgen_device_open(name, device);
+        if (!name || is_named(&first, name))
+            break;
+    }
+    int count = 1;
+    while (count <= place && fftgen_device_list(index + (size_t)count, &next) == FFTGEN_OK &&
+           next.target == first.target && next.is_gpu == first.is_gpu)
+        count++;
+    TRY(fftgen_device_list(index + (size_t)(place % count), &next));
+    return fftgen_device_open(next.id, device);
+}
+
+fftgen_status fftgen_mpi_device_open(MPI_Comm communicator, const char *name,
+                                     fftgen_device **device) {
+    fftgen_device *opened = NULL;
+    MPI_Comm own = MPI_COMM_NULL;
+    int place = 0;
+    if (device)
+        *device = NULL;
+    TRY(communicator_duplicate(communicator, &own));
+    fftgen_status status = place_in_node(own, &place);
+    if (status == FFTGEN_OK)
+        status = device ? open_in_turn(name, place, &opened)
+                        : error_set(FFTGEN_INVALID, "the place for the device is NULL");
+    status = agree_on_status(own, status);
+    communicator_free(&own);
+    if (status == FFTGEN_OK && device)
+        *device = opened;
+    else
+        fftgen_device_close(opened);
+    return status;
+}

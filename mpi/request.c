@@ -1,0 +1,141 @@
+/* Reading a distributed problem. libfftgen parses the text, so only its canonical form is met. */
+#include "mpi/request.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CANONICAL_BYTES 4096
+
+const char *const order_names[] = {"natural", "transposed-out", "transposed-in", NULL};
+const char *const transport_names[] = {"automatic", "staged", "direct", NULL};
+
+static fftgen_status read_shape(const char *word, request *self) {
+    for (char *end = NULL; *word; word = end + (*end == 'x'), self->dims++) {
+        int64_t length = strtoll(word, &end, 10);
+        if (self->dims < AXES)
+            self->lengths[self->dims] = length;
+    }
+    if (self->dims < 2 || self->dims > AXES)
+        return error_set(FFTGEN_UNSUPPORTED, "a distributed transform has 2 or 3 axes, not %d",
+                         self->dims);
+    memcpy(self->shape, self->lengths, sizeof self->shape);
+    if (self->is_real_in || self->is_real_out)
+        self->shape[self->dims - 1] = self->lengths[self->dims - 1] / 2 + 1;
+    return FFTGEN_OK;
+}
+
+/* `inverse` comes before `norm=` in the canonical form. */
+static fftgen_status read_word(const char *word, request *self) {
+    long double points = (long double)self->lengths[0] * self->lengths[1] * self->lengths[2];
+    if (strcmp(word, "inverse") == 0)
+        self->inverse = true;
+    else if (strcmp(word, "in-place") == 0)
+        self->in_place = true;
+    else if (strcmp(word, "norm=ortho") == 0)
+        self->scale = (double)(1 / sqrtl(points));
+    else if (strcmp(word, self->inverse ? "norm=backward" : "norm=forward") == 0)
+        self->scale = (double)(1 / points);
+    else if (strncmp(word, "norm=", strlen("norm=")) != 0)
+        return error_set(FFTGEN_UNSUPPORTED,
+                         "a distributed transform takes inverse, norm= and in-place, but not '%s'",
+                         word);
+    return FFTGEN_OK;
+}
+
+static fftgen_status read_problem(const char *problem, request *self) {
+    char words[CANONICAL_BYTES];
+    TRY(fftgen_problem_canonical(problem, words, sizeof words));
+    snprintf(self->problem, sizeof self->problem, "%.*s", (int)sizeof self->problem - 1, words);
+    char *rest = NULL;
+    const char *kind = strtok_r(words, " ", &rest);
+    const char *precision = strtok_r(NULL, " ", &rest);
+    self->is_real_in = strcmp(kind, "r2c") == 0;
+    self->is_real_out = self->inverse = strcmp(kind, "c2r") == 0;
+    if (!self->is_real_in && !self->is_real_out && strcmp(kind, "c2c") != 0)
+        return error_set(FFTGEN_UNSUPPORTED, "a distributed transform is c2c, r2c or c2r, not %s",
+                         kind);
+    if (strcmp(precision, "f32") != 0 && strcmp(precision, "f64") != 0)
+        return error_set(FFTGEN_UNSUPPORTED, "a distributed transform is f32 or f64, not %s",
+                         precision);
+    snprintf(self->precision, sizeof self->precision, "%s", precision);
+    self->point_bytes = strcmp(precision, "f32") == 0 ? 8 : 16;
+    TRY(read_shape(strtok_r(NULL, " ", &rest), self));
+    for (const char *word = NULL; (word = strtok_r(NULL, " ", &rest));)
+        TRY(read_word(word, self));
+    return FFTGEN_OK;
+}
+
+/* Slabs while every rank can have a plane, and then the squarest pencils. Only the first two
+ * lengths count, so that a transform and its inverse choose alike. */
+static int32_t choose_columns(const request *self) {
+    if (self->dims == 2 || self->ranks <= lesser(self->lengths[0], self->lengths[1]))
+        return 1;
+    int32_t columns = (int32_t)sqrt(self->ranks);
+    while (self->ranks % columns != 0)
+        columns--;
+    return columns;
+}
+
+static fftgen_status fill_grid(request *self) {
+    int32_t *grid = self->options.grid;
+    int64_t rows = grid[0];
+    int64_t columns = grid[0] == 0 && grid[1] == 0 ? choose_columns(self) : grid[1];
+    if (rows == 0 && columns > 0)
+        rows = self->ranks / columns;
+    else if (columns == 0 && rows > 0)
+        columns = self->ranks / rows;
+    if (rows < 1 || rows * columns != self->ranks)
+        return error_set(FFTGEN_INVALID, "a grid of %dx%d does not fit %d ranks", (int)grid[0],
+                         (int)grid[1], self->ranks);
+    if (self->dims == 2 && columns > 1)
+        return error_set(FFTGEN_INVALID, "a 2-D transform has slabs only: its grid is %dx1",
+                         self->ranks);
+    grid[0] = (int32_t)rows;
+    grid[1] = (int32_t)columns;
+    return FFTGEN_OK;
+}
+
+static fftgen_status check_options(const request *self) {
+    const fftgen_mpi_options *options = &self->options;
+    if ((unsigned)options->order > FFTGEN_MPI_TRANSPOSED_IN)
+        return error_set(FFTGEN_INVALID, "there is no order %d", (int)options->order);
+    if ((unsigned)options->transport > FFTGEN_MPI_DIRECT)
+        return error_set(FFTGEN_INVALID, "there is no transport %d", (int)options->transport);
+    if ((self->is_real_in && options->order == FFTGEN_MPI_TRANSPOSED_IN) ||
+        (self->is_real_out && options->order == FFTGEN_MPI_TRANSPOSED_OUT))
+        return error_set(FFTGEN_INVALID, "the real side of a transform cannot be transposed");
+    if (options->chunks < 0 || options->chunks > MOST_CHUNKS)
+        return error_set(FFTGEN_INVALID, "chunks is %d, and must be from 0 to %d",
+                         (int)options->chunks, MOST_CHUNKS);
+    if (options->message_limit < 0 || options->message_limit > INT_MAX)
+        return error_set(FFTGEN_INVALID,
+                         "the message limit is %" PRId64 ", and must be from 0 to 2^31 - 1",
+                         options->message_limit);
+    return FFTGEN_OK;
+}
+
+fftgen_status request_read(const char *problem, const fftgen_mpi_options *options, int ranks,
+                           request *self) {
+    *self = (request){
+        .lengths = {1, 1, 1}, .scale = 1, .ranks = ranks, .options = FFTGEN_MPI_OPTIONS_INIT};
+    if (options && options->size < sizeof *options)
+        return error_set(FFTGEN_INVALID, "the options do not start from FFTGEN_MPI_OPTIONS_INIT");
+    if (options)
+        self->options = *options;
+    TRY(read_problem(problem, self));
+    TRY(check_options(self));
+    return fill_grid(self);
+}
+
+void request_print(const request *self, char *line, size_t capacity) {
+    const fftgen_mpi_options *options = &self->options;
+    snprintf(line, capacity,
+             "'%s' (grid %dx%d, order %s, transport %s, chunks %d, message limit %" PRId64 ")",
+             self->problem, (int)options->grid[0], (int)options->grid[1],
+             order_names[options->order], transport_names[options->transport], (int)options->chunks,
+             options->message_limit);
+}
