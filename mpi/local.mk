@@ -24,4 +24,13 @@ bin_PROGRAMS += fftgen-mpi
 fftgen_mpi_SOURCES = mpi/command/check.c mpi/command/command.h mpi/command/main.c \
 	mpi/command/model.c mpi/command/run.c mpi/command/settings.c
 fftgen_mpi_LDADD = libdistributed.la $(internal_libs)
+
+tap_programs += tests/mpi_routes.t
+tests_mpi_routes_t_SOURCES = tests/mpi_routes.c tests/mpi/grid.c tests/mpi/grid.h
+tests_mpi_routes_t_LDADD = libdistributed.la $(LDADD)
+tap_helpers += tests/mpi_ranks
+tests_mpi_ranks_SOURCES = tests/mpi/faults.c tests/mpi/grid.c tests/mpi/ranks.c tests/mpi/ranks.h \
+	tests/mpi/transforms.c
+tests_mpi_ranks_LDADD = libdistributed.la $(LDADD)
+tests_mpi_ranks_LDFLAGS = -Wl,--wrap=fftgen_buffer_create
 endif

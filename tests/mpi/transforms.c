@@ -1,0 +1,118 @@
+/* Real kernels and real messages, on 1, 2, 3, 4 and 6 ranks. tests/mpi_routes.c sweeps the shapes.
+ */
+#include "mpi/agree.h"
+#include "runtime/backend.h"
+#include "tests/mpi/ranks.h"
+
+#include <string.h>
+
+#define OUT FFTGEN_MPI_TRANSPOSED_OUT
+#define IN FFTGEN_MPI_TRANSPOSED_IN
+
+typedef struct {
+    int ranks;
+    const char *words;
+    fftgen_mpi_options options;
+} example;
+
+static const example usual[] = {
+    {1, "r2c f32 8x8x8 norm=ortho", {0}},
+    {2, "r2c f64 6x9x10", {.chunks = 2}},
+    {3, "c2r f32 12x4x8 norm=backward in-place", {.order = IN, .message_limit = 100}},
+    {4, "c2c f64 3x40 inverse", {.order = OUT}},
+    {6, "c2r f32 6x6x10", {.grid = {2, 3}, .chunks = 3}}};
+
+static const example wide[] = {{1, "c2r f64 12x10 in-place", {0}},
+                               {2, "c2c f32 64x128x96", {.order = OUT}},
+                               {2, "c2c f32 4x32768", {.order = OUT, .chunks = 2}},
+                               {2, "c2r f32 4x65536", {.order = IN}},
+                               {2, "r2c f32 32768x6", {0}},
+                               {2, "c2c f64 1x1x7", {0}},
+                               {3, "r2c f32 50x31 in-place", {.chunks = 4}},
+                               {3, "c2r f64 20x25 norm=ortho", {0}},
+                               {3, "c2c f32 67x10x9 inverse", {.chunks = 64}},
+                               {3, "c2c f64 16x20 norm=forward", {.order = IN, .chunks = 3}},
+                               {4, "r2c f64 16x12x20", {.order = OUT, .chunks = 2}},
+                               {4, "c2r f64 8x12x9", {0}},
+                               {4, "r2c f32 9x10x12 in-place", {.grid = {2, 2}, .order = OUT}},
+                               {4, "c2c f32 10x7x9", {.grid = {2, 2}, .message_limit = 64}},
+                               {6, "c2r f64 12x12x10", {.grid = {3, 2}, .order = IN, .chunks = 2}},
+                               {6, "r2c f32 4x2x6", {0}}};
+
+static int64_t allocated;
+
+/* The linker sends every fftgen_buffer_create here. NOLINTBEGIN(bugprone-reserved-identifier) */
+fftgen_status __real_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
+                                          fftgen_buffer *buffer);
+fftgen_status __wrap_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
+                                          fftgen_buffer *buffer) {
+    allocated += bytes;
+    return __real_fftgen_buffer_create(device, bytes, buffer);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Of one plan and its run, with the caller's arrays. Routes have a test of their own for shares. */
+static void check_memory(const fixture *subject) {
+    const route *mine = &subject->plan->route;
+    fftgen_mpi_info info = FFTGEN_MPI_INFO_INIT;
+    fftgen_mpi_plan_info(subject->plan, &info);
+    int64_t callers = subject->out.bytes + (mine->request->in_place ? 0 : subject->in.bytes);
+    int64_t arrays = subject->to.bytes + (mine->request->in_place ? 0 : subject->from.bytes);
+    int64_t share = 0;
+    for (int i = 0; i < mine->step_count; i++)
+        share = greater(
+            share, greater(layout_bytes(&mine->steps[i].in), layout_bytes(&mine->steps[i].out)));
+    MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_INT64_T, MPI_MAX, subject->team->communicator);
+    int64_t workspace = mine->step_count > 1 ? subject->plan->workspace.bytes : 0;
+    error_record("%lld bytes were allocated, and a share is %lld", (long long)allocated,
+                 (long long)share);
+    team_check(subject->team,
+               allocated - callers == info.device_bytes && !subject->team->device->workspaces &&
+                   arrays + info.device_bytes - workspace <= 3 * share &&
+                   workspace <= greater(1 << 20, share / 32) && info.pinned_bytes <= 2 * share,
+               "it holds no more than three shares, and its tables");
+}
+
+static void test_example(fftgen_device *device, const example *each) {
+    team players = team_form(device, each->ranks);
+    if (players.communicator != MPI_COMM_NULL) {
+        fftgen_mpi_options options = each->options;
+        options.size = sizeof options;
+        fixture subject;
+        allocated = 0;
+        fftgen_status status = fixture_open(&players, NULL, each->words, &options, &subject);
+        char name[LINE_BYTES];
+        if (status == FFTGEN_OK) {
+            request_print(&subject.plan->request, name, sizeof name);
+            status = fixture_verify(&subject);
+        }
+        team_check(&players, status == FFTGEN_OK, "%s", subject.plan ? name : each->words);
+        if (status == FFTGEN_OK)
+            check_memory(&subject);
+        fixture_close(&subject);
+    }
+    team_part(&players);
+}
+
+/* With the same problem it has the same kernels, and so the same speed. */
+static void test_one_rank(fftgen_device *device) {
+    team players = team_form(device, 1);
+    if (players.communicator != MPI_COMM_NULL) {
+        fftgen_mpi_plan *plan = NULL;
+        fftgen_mpi_plan_create(players.communicator, device, usual[0].words, NULL, &plan);
+        team_check(&players,
+                   plan && plan->route.step_count == 1 && plan->passes[0].piece_count == 1 &&
+                       !strcmp(fftgen_plan_problem(plan->passes[0].pieces[0].plan), usual[0].words),
+                   "the plan is the plain one");
+        fftgen_mpi_plan_destroy(plan);
+    }
+    team_part(&players);
+}
+
+void test_transforms(fftgen_device *device) {
+    test_one_rank(device);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        test_example(device, &usual[i]);
+    for (size_t i = 0; tap_full() && i < COUNT_OF(wide); i++)
+        test_example(device, &wide[i]);
+}
