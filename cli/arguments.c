@@ -7,6 +7,7 @@
 #include "format/words.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,14 +39,17 @@ const flag_form flag_forms[FLAG_COUNT] = {
     {"--output", "DIR", EMIT | TUNE, "or -o: the folder for the bundle"},
     {"--cubin", NULL, EMIT, "compile the CUDA kernels too, for hosts with no NVRTC"},
     {"--embed", NULL, EMIT | TUNE, "write the bundle as one C file"},
-    {"--name", "NAME", EMIT | TUNE, "the prefix of an embedded bundle's symbols"},
+    {"--device-function", NULL, EMIT, "write a transform to call inside your own kernel"},
+    {"--name", "NAME", EMIT | TUNE,
+     "the prefix of an embedded bundle's or a device function's names"},
     {"--portable", NULL, EMIT, "add variants for devices that cannot run the schedule"},
     {"--axes", "A,B", RUN, "the axes to transform; negative ones count from the end"},
     {"--bundle", "DIR", RUN, "run a problem of this bundle, and generate nothing"},
     {"--budget", "SECONDS", TUNE, "the time to spend on each problem"},
     {"--batch-bytes", "SIZE", RUN | TUNE | BENCH, "the data in one launch, such as 64M"},
     {"--workspace-limit", "SIZE", RUN | MEASURING, "the most workspace that a launch may use"},
-    {"--extra", "NAME=N", MEASURING, "the value of a ?, such as in_stride0=640; may repeat"},
+    {"--extra", "NAME=VALUE", RUN | MEASURING,
+     "a ? or a function's extra: a number, or for run a .npy file"},
     {"--seed", "N", MEASURING, "for the random input"},
     {"--unaligned", NULL, CHECK, "give buffers no more than one element's alignment"},
     {"--peers", "LIST", BENCH, "the other libraries to run: cufft,vkfft or none"},
@@ -86,13 +90,29 @@ static int find_flag(const char *name) {
     return -1;
 }
 
+static bool names_array(const char *value) {
+    size_t length = strlen(value);
+    return length > 4 && word_index(value + length - 4, (const char *const[]){".npy", NULL}) == 0;
+}
+
+/* A whole number serves as an integer and as a real. */
+static bool read_number(const char *digits, fftgen_extra *extra) {
+    char *end = NULL;
+    extra->integer = strtoll(digits, &end, 10);
+    bool is_integer = !*end;
+    extra->real = strtod(digits, &end);
+    if (!is_integer)
+        extra->integer = fabs(extra->real) < 0x1p62 ? (int64_t)extra->real : 0;
+    return end > digits && !*end;
+}
+
 static fftgen_status add_extra(arguments *self, char *pair) {
     char *equals = strchr(pair, '=');
-    char *end = NULL;
-    errno = 0;
-    int64_t value = equals ? strtoll(equals + 1, &end, 10) : 0;
-    if (!equals || end == equals + 1 || *end || errno)
-        return error_set(FFTGEN_INVALID, "--extra needs NAME=INTEGER, not '%s'", pair);
+    fftgen_extra extra = {.name = pair};
+    bool is_file = equals && names_array(equals + 1);
+    if (!equals || equals == pair || !(is_file || read_number(equals + 1, &extra)))
+        return error_set(FFTGEN_INVALID, "--extra needs NAME=NUMBER or NAME=FILE.npy, not '%s'",
+                         pair);
     *equals = '\0';
     for (size_t i = 0; i < self->options.extra_count; i++) {
         if (strcmp(self->extras[i].name, pair) == 0)
@@ -100,8 +120,25 @@ static fftgen_status add_extra(arguments *self, char *pair) {
     }
     if (self->options.extra_count == MOST_EXTRAS)
         return error_set(FFTGEN_INVALID, "--extra is given more than %d times", MOST_EXTRAS);
-    self->extras[self->options.extra_count++] = (fftgen_extra){.name = pair, .integer = value};
+    self->extra_files[self->options.extra_count] = is_file ? equals + 1 : NULL;
+    self->extras[self->options.extra_count++] = extra;
     return FFTGEN_OK;
+}
+
+/* The shell has taken the quotes from a path with spaces, so they are put back. */
+static fftgen_status add_word(arguments *self, problem_word word, const char *value) {
+    if (word == WORD_FILTER && value && names_array(value)) {
+        if (self->filter)
+            return error_set(FFTGEN_INVALID, "--filter is given twice");
+        self->filter = value;
+        return FFTGEN_OK;
+    }
+    text_printf(&self->words, " %s", problem_word_names[word]);
+    if (value) {
+        bool is_bare = word >= WORD_LOAD && strchr(value, ' ') && !strchr(value, '"');
+        text_printf(&self->words, is_bare ? "=\"%s\"" : "=%s", value);
+    }
+    return self->words.failed ? error_no_memory() : FFTGEN_OK;
 }
 
 /* Takes the flag at `**at`, and moves past its value if that is the next argument. */
@@ -122,10 +159,8 @@ static fftgen_status take_flag(arguments *self, char ***at) {
         value = *++*at;
     if (!is_switch && (!value || !*value))
         return error_set(FFTGEN_INVALID, "%s needs a value", name);
-    if (which < 0) {
-        text_printf(&self->words, " %s%s%s", name + 2, value ? "=" : "", value ? value : "");
-        return self->words.failed ? error_no_memory() : FFTGEN_OK;
-    }
+    if (which < 0)
+        return add_word(self, (problem_word)word, value);
     if (self->flags[which] && which != FLAG_EXTRA)
         return error_set(FFTGEN_INVALID, "%s is given twice", name);
     self->flags[which] = value ? value : "";
@@ -151,9 +186,11 @@ static fftgen_status take_command(arguments *self) {
 }
 
 static fftgen_status check_company(const arguments *self) {
-    static const flag needs[][2] = {{FLAG_CLASS, FLAG_LIST}, {FLAG_NAME, FLAG_EMBED}};
     static const flag clashes[][2] = {
-        {FLAG_TARGET, FLAG_DEVICE}, {FLAG_BUNDLE, FLAG_SCHEDULE}, {FLAG_BUNDLE, FLAG_TEMPLATES}};
+        {FLAG_TARGET, FLAG_DEVICE},          {FLAG_BUNDLE, FLAG_SCHEDULE},
+        {FLAG_BUNDLE, FLAG_TEMPLATES},       {FLAG_DEVICE_FUNCTION, FLAG_LIST},
+        {FLAG_DEVICE_FUNCTION, FLAG_DEVICE}, {FLAG_DEVICE_FUNCTION, FLAG_CUBIN},
+        {FLAG_DEVICE_FUNCTION, FLAG_EMBED},  {FLAG_DEVICE_FUNCTION, FLAG_PORTABLE}};
     const char *name = command_names[self->command];
     for (int i = 0; i < FLAG_COUNT; i++) {
         if (self->flags[i] && !(flag_forms[i].commands & (1U << self->command)))
@@ -161,11 +198,15 @@ static fftgen_status check_company(const arguments *self) {
     }
     if (self->words.length > 0 && !command_takes_problem(self->command))
         return error_set(FFTGEN_INVALID, "%s does not take a problem", name);
-    for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        if (self->flags[needs[i][0]] && !self->flags[needs[i][1]])
-            return error_set(FFTGEN_INVALID, "%s needs %s", flag_forms[needs[i][0]].name,
-                             flag_forms[needs[i][1]].name);
-    }
+    bool has_file = self->filter;
+    for (size_t i = 0; i < self->options.extra_count; i++)
+        has_file = has_file || self->extra_files[i];
+    if (has_file && self->command != COMMAND_RUN)
+        return error_set(FFTGEN_INVALID, "%s does not take a .npy file; only run does", name);
+    if (self->flags[FLAG_CLASS] && !self->flags[FLAG_LIST])
+        return error_set(FFTGEN_INVALID, "--class needs --list");
+    if (self->flags[FLAG_NAME] && !self->flags[FLAG_EMBED] && !self->flags[FLAG_DEVICE_FUNCTION])
+        return error_set(FFTGEN_INVALID, "--name needs --embed or --device-function");
     for (size_t i = 0; i < COUNT_OF(clashes); i++) {
         if (self->flags[clashes[i][0]] && self->flags[clashes[i][1]])
             return error_set(FFTGEN_INVALID, "give %s or %s, not both",
@@ -278,14 +319,12 @@ fftgen_status arguments_targets(const arguments *self, bool on_device, fftgen_de
     return FFTGEN_OK;
 }
 
-fftgen_status arguments_explain(const arguments *self, const fftgen_device *device,
-                                fftgen_target target, const char *words, fftgen_explain_form form,
-                                char **description) {
+fftgen_tool_options arguments_options(const arguments *self, fftgen_target target) {
     static const char *const all[] = {"all", NULL};
     fftgen_tool_options options = self->options;
     fftgen_profile profile;
     if (self->flags[FLAG_TARGET] && word_index(self->flags[FLAG_TARGET], all) == 0 &&
         profile_find(options.arch, target, &profile) == FFTGEN_UNSUPPORTED)
         options.arch = NULL;
-    return fftgen_explain(device, target, words, form, &options, description);
+    return options;
 }

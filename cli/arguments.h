@@ -28,6 +28,7 @@ typedef enum {
     FLAG_OUTPUT,
     FLAG_CUBIN,
     FLAG_EMBED,
+    FLAG_DEVICE_FUNCTION,
     FLAG_NAME,
     FLAG_PORTABLE,
     FLAG_AXES,
@@ -59,7 +60,7 @@ typedef struct {
 extern const char *const command_names[];
 extern const flag_form flag_forms[FLAG_COUNT];
 
-#define MOST_EXTRAS (3 * PROBLEM_DIMS)
+#define MOST_EXTRAS (4 * PROBLEM_DIMS)
 
 /* Strings point into argv. */
 typedef struct {
@@ -68,9 +69,11 @@ typedef struct {
     const char *flags[FLAG_COUNT]; /* NULL if absent; empty for a switch */
     char **operands;
     int operand_count;
-    text words; /* the problem's words that came as flags, each after a space */
+    text words;         /* the problem's words that came as flags, each after a space */
+    const char *filter; /* a .npy file, or NULL */
     fftgen_extra extras[MOST_EXTRAS];
-    fftgen_tool_options options; /* all that the flags set, and a `warn` that prints */
+    const char *extra_files[MOST_EXTRAS]; /* NULL for a number */
+    fftgen_tool_options options;          /* all that the flags set, and a `warn` that prints */
 } arguments;
 
 /* Reorders and may change argv. The caller frees `words`, also after a failure. */
@@ -81,11 +84,9 @@ void arguments_problem(const arguments *self, int count, text *out);
  * opened for the caller to close; otherwise those that --target names, or --arch describes. */
 fftgen_status arguments_targets(const arguments *self, bool on_device, fftgen_device **device,
                                 uint32_t *targets);
-/* As fftgen_explain. With `--target all`, a target that --arch does not describe gets its default
- * profile, as it does in fftgen_emit. */
-fftgen_status arguments_explain(const arguments *self, const fftgen_device *device,
-                                fftgen_target target, const char *words, fftgen_explain_form form,
-                                char **description);
+/* The options for one target. With `--target all`, one that --arch does not describe gets its
+ * default profile, as it does in fftgen_emit. */
+fftgen_tool_options arguments_options(const arguments *self, fftgen_target target);
 bool command_takes_problem(command which);
 
 #endif

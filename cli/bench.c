@@ -23,8 +23,9 @@ typedef struct {
 
 static fftgen_status add_members(const fftgen_report *report, json_t *object) {
     TRY(survey_extend(object,
-                      json_pack("{so so so so s{} s{}}", "trips", output_number(report->trips),
-                                "seconds", output_number(report->seconds), "copy_seconds",
+                      json_pack("{so so so so so s{} s{}}", "trips", output_number(report->trips),
+                                "copies", output_number(report->copies), "seconds",
+                                output_number(report->seconds), "copy_seconds",
                                 output_number(report->copy_seconds), "plan_seconds",
                                 output_number(report->plan_seconds), "peers", "peer_errors")));
     for (size_t i = 0; i < report->peer_count; i++) {
@@ -51,13 +52,14 @@ static fftgen_status show(void *context, const fftgen_report *report, json_t *ob
         }
     }
     if (run->shown == 0)
-        printf("%-*s %9s %9s %7s %7s %7s %9s  %s\n", run->width, "problem", "batch", "ms", "trips",
-               peer_names[0], peer_names[1], "error", "schedule");
+        printf("%-*s %9s %9s %7s %7s %7s %7s %9s  %s\n", run->width, "problem", "batch", "ms",
+               "trips", peer_names[0], peer_names[1], "copies", "error", "schedule");
     printf("%-*s %9" PRId64 " %9.4f", run->width, run->row->canonical, report->batch,
            1e3 * report->seconds);
     print_figure(report->trips);
     for (int peer = 0; peer < PEERS; peer++)
         print_figure(row->peers[peer]);
+    print_figure(report->copies);
     printf(" %9.2e  %s%s\n", report->error, report->ok ? "" : "WRONG  ", report->schedule);
     return FFTGEN_OK;
 }

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "format/profile.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +15,15 @@ static void name_after_problem(const char *canonical, text *folder) {
     static const char from[] = " =,:?";
     static const char to[] = "_-.~q";
     size_t length = strlen(canonical);
+    bool is_lossy = length > LONGEST;
     for (size_t i = 0; i < length && i < LONGEST; i++) {
         const char *special = strchr(from, canonical[i]);
-        text_append(folder, special ? &to[special - from] : &canonical[i], 1);
+        bool is_plain =
+            special || isalnum((unsigned char)canonical[i]) || strchr("+-_", canonical[i]);
+        is_lossy = is_lossy || !is_plain;
+        text_append(folder, special ? &to[special - from] : is_plain ? &canonical[i] : "_", 1);
     }
-    if (length > LONGEST)
+    if (is_lossy)
         text_printf(folder, "_%016" PRIx64, hash_bytes(HASH_START, canonical, length));
 }
 
@@ -42,8 +47,9 @@ static void name_folder(const problem_list *list, uint32_t targets, text *folder
 static fftgen_status describe(const arguments *given, const fftgen_emit_request *request,
                               const list_row *row, fftgen_target target, text *out) {
     char *schedule = NULL;
-    TRY(arguments_explain(given, request->device, target, row->words, FFTGEN_EXPLAIN_SCHEDULE,
-                          &schedule));
+    fftgen_tool_options options = arguments_options(given, target);
+    TRY(fftgen_explain(request->device, target, row->words, FFTGEN_EXPLAIN_SCHEDULE, &options,
+                       &schedule));
     json_t *object = json_pack("{ss ss ss ss}", "problem", row->canonical, "schedule", schedule,
                                "target", target_name(target), "folder", request->folder);
     fftgen_text_free(schedule);
@@ -87,8 +93,12 @@ static fftgen_status emit_list(const arguments *given, const problem_list *list,
     request.cubin = given->flags[FLAG_CUBIN] != NULL;
     request.embed = given->flags[FLAG_EMBED] != NULL;
     request.portable = given->flags[FLAG_PORTABLE] != NULL;
-    fftgen_status status =
-        problems && !folder.failed ? emit(given, list, &request, &out) : error_no_memory();
+    fftgen_status status = problems && !folder.failed ? FFTGEN_OK : error_no_memory();
+    if (status == FFTGEN_OK)
+        status =
+            given->flags[FLAG_DEVICE_FUNCTION]
+                ? emit_device_functions(given, list->rows[0].canonical, targets, request.folder)
+                : emit(given, list, &request, &out);
     text_free(&out);
     text_free(&folder);
     free(problems);

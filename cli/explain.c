@@ -9,8 +9,9 @@ static fftgen_status explain(const arguments *given, const fftgen_device *device
                              fftgen_target target, const char *words, text *out) {
     bool as_json = given->flags[FLAG_JSON] != NULL;
     char *description = NULL;
-    TRY(arguments_explain(given, device, target, words,
-                          as_json ? FFTGEN_EXPLAIN_JSON : FFTGEN_EXPLAIN_TREE, &description));
+    fftgen_tool_options options = arguments_options(given, target);
+    TRY(fftgen_explain(device, target, words, as_json ? FFTGEN_EXPLAIN_JSON : FFTGEN_EXPLAIN_TREE,
+                       &options, &description));
     size_t length = strlen(description);
     text_printf(out, "%s%s%s", out->length > 0 && !as_json ? "\n" : "", description,
                 length > 0 && description[length - 1] == '\n' ? "" : "\n");

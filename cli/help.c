@@ -26,7 +26,7 @@ static const struct {
 
 static const char problem_help[] =
     "\nPROBLEM is text such as 'r2c f64 640x368 batch=32 norm=ortho', or its words as flags:\n"
-    "  --kind K                c2c (default), r2c or c2r\n"
+    "  --kind K                c2c (default), r2c, c2r, dct1..dct4, dst1..dst4, conv or corr\n"
     "  --precision P           f32 (default), f64, f16 or bf16\n"
     "  --n SHAPE               lengths, row-major, such as 2048 or 1080x1920\n"
     "  --batch COUNTS          batch extents, outermost first, such as 32 or 20x32\n"
@@ -38,7 +38,18 @@ static const char problem_help[] =
     "  --in-strides, --out-strides LIST   in elements, batch first; ? is left to the launch\n"
     "  --in-shape, --out-shape SHAPE      what is stored of each axis: A, A+B or S:E\n"
     "  --in-type, --out-type TYPE         i8, u8, i16, f16, bf16, f32 or f64\n"
-    "  --in-real               real input to c2c or c2r\n";
+    "  --in-blocks, --out-blocks LIST     for each axis SIZE:STRIDE, or 0 if it has no blocks\n"
+    "  --in-real               real input; for conv and corr, a real filter and output too\n"
+    "  --out-real              store the real part alone\n"
+    "  --filter SHAPE          of conv or corr; run also takes the filter itself, as FILE.npy\n"
+    "  --mode M                full (default), same, valid, causal or circular\n"
+    "  --period SHAPE          the lengths of the transforms that compute a convolution\n"
+    "  --channels C            transform t of the batch takes the filter t % C\n"
+    "  --signal L              a short-time transform: the samples that its frames come from\n"
+    "  --hop H                 the samples from one frame to the next\n"
+    "  --pad P                 the signal's ends: none (default), zeros or reflect\n"
+    "  --load, --store LIST    functions fused onto that side: FILE.lua, multiply, magnitude,\n"
+    "                          power, decibels, multiply_complex, fftshift or ifftshift\n";
 
 static void print_command(command which) {
     const char *name = command_names[which];

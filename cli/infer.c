@@ -2,6 +2,7 @@
  * or from a bundle. */
 #include "cli/infer.h"
 
+#include "cli/layout.h"
 #include "format/problem_words.h"
 #include "format/profile.h"
 
@@ -14,29 +15,12 @@ enum { SHAPE_BYTES = 24 * PROBLEM_DIMS };
 
 typedef struct {
     const array *file;
+    const array *filter; /* or NULL */
     problem_words words;
     bool has_text; /* the problem was written out, and so keeps its own defaults */
     int axes[PROBLEM_DIMS];
     int axis_count; /* 0 without --axes */
 } request;
-
-array infer_layout(const problem *self, const problem_side *side) {
-    array layout = {.type = number_type_of(side->type, side->is_complex)};
-    int64_t bytes = problem_element_bytes(self, side);
-    for (int dim = 0; dim < self->batch_rank; dim++) {
-        layout.shape[layout.rank] = self->batch[dim];
-        layout.stride[layout.rank++] = side->batch_stride[dim] * bytes;
-    }
-    for (int axis = 0; axis < self->rank; axis++) {
-        layout.shape[layout.rank] = problem_stored(side, axis);
-        layout.stride[layout.rank++] = side->stride[axis] * bytes;
-    }
-    int64_t first = 0;
-    int64_t end = 0;
-    problem_span(self, side, &first, &end);
-    layout.imaginary = self->planar ? end - first : layout.type.bytes;
-    return layout;
-}
 
 static fftgen_status read_axes(const char *list, request *self) {
     int rank = self->file->rank;
@@ -103,7 +87,7 @@ static fftgen_status view_as_memory(const request *asked, inference *self) {
         return error_set(FFTGEN_INVALID,
                          "in-strides span %" PRId64 " elements, but the input has %" PRId64,
                          (end - first) / element, array_count(file, file->rank));
-    array layout = infer_layout(found, &found->in);
+    array layout = layout_of(found, &found->in);
     int skipped = !found->has_batch;
     self->source = *file;
     self->source.data -= first / element * number_bytes(file->type);
@@ -124,10 +108,11 @@ static void print_shape(const int64_t *lengths, int rank, char shape[SHAPE_BYTES
 }
 
 static fftgen_status match_shape(const inference *self) {
-    int rank = self->problem.rank;
+    const problem *found = &self->problem;
+    int rank = found->rank;
     const int64_t *lengths = self->source.shape + self->source.rank - rank;
     for (int axis = 0; axis < rank; axis++) {
-        int64_t stored = problem_stored(&self->problem.in, axis);
+        int64_t stored = problem_extent(found, &found->in, found->batch_rank + axis);
         if (lengths[axis] != stored)
             return error_set(FFTGEN_INVALID,
                              "axis %d of the input has length %" PRId64
@@ -141,7 +126,7 @@ static fftgen_status match_batch(const request *asked, inference *self) {
     problem planned = self->problem;
     int64_t items = array_count(&self->source, self->source.rank - planned.rank);
     int64_t inner = 1;
-    for (int dim = 1; dim < planned.batch_rank; dim++)
+    for (int dim = 1; dim < layout_batch_rank(&planned); dim++)
         inner *= planned.batch[dim];
     const char *batch = asked->words.value[WORD_BATCH];
     if (batch && items != planned.batch[0] * inner)
@@ -154,6 +139,23 @@ static fftgen_status match_batch(const request *asked, inference *self) {
     return problem_bind(&planned, items / inner, NULL, 0, &self->problem);
 }
 
+static fftgen_status match_filter(const array *filter, const problem *planned) {
+    if (!problem_is_convolution(planned))
+        return error_set(FFTGEN_INVALID, "only conv and corr take a filter");
+    if (filter->type.is_complex && !planned->in.is_complex)
+        return error_set(FFTGEN_INVALID, "the filter is complex, but the problem is real");
+    int outer = filter->rank - planned->rank;
+    if (outer < 0 || array_count(filter, outer) != planned->filter.channels ||
+        memcmp(filter->shape + outer, planned->filter.shape, planned->rank * sizeof(int64_t)) !=
+            0) {
+        char shape[SHAPE_BYTES];
+        print_shape(planned->filter.shape, planned->rank, shape);
+        return error_set(FFTGEN_INVALID, "the filter's file does not hold %" PRId64 " of shape %s",
+                         planned->filter.channels, shape);
+    }
+    return FFTGEN_OK;
+}
+
 /* Reads `words`, and fits the problem to the file. Unless `exact`, the copy pads or cuts. */
 static fftgen_status fit(const request *asked, const problem_words *words, bool is_memory,
                          bool exact, inference *self) {
@@ -164,6 +166,10 @@ static fftgen_status fit(const request *asked, const problem_words *words, bool 
             return error_set(FFTGEN_INVALID, "run needs a number for each ? in %s",
                              problem_word_names[word]);
     }
+    if (words->value[WORD_IN_BLOCKS] || words->value[WORD_OUT_BLOCKS])
+        return error_set(FFTGEN_INVALID, "run does not take in-blocks= or out-blocks=");
+    if (asked->filter)
+        TRY(match_filter(asked->filter, &planned));
     if (asked->file->type.is_complex && !planned.in.is_complex)
         return error_set(FFTGEN_INVALID,
                          "the input is complex, but the problem takes real numbers");
@@ -181,13 +187,14 @@ static bool says(const problem_words *words, problem_word word, const char *valu
 }
 
 /* The file's numbers travel as they are if that is less to move; else the copy converts them. */
-static void infer_types(number_type type, problem_words *words) {
+static void infer_types(const request *asked, problem_words *words) {
+    number_type type = asked->file->type;
     const char **value = words->value;
     if (!value[WORD_PRECISION])
         value[WORD_PRECISION] = type.family == FAMILY_FLOAT && type.bytes < 8 ? "f32" : "f64";
     if (value[WORD_IN_PLACE])
         return;
-    if (!type.is_complex)
+    if (!type.is_complex && !(asked->filter && asked->filter->type.is_complex))
         value[WORD_IN_REAL] = "";
     int bytes = says(words, WORD_PRECISION, "f64") ? 8 : says(words, WORD_PRECISION, "f32") ? 4 : 2;
     scalar_type stored = TYPE_F32;
@@ -202,24 +209,58 @@ static int count_axes(const char *shape) {
     return count < PROBLEM_DIMS ? count : PROBLEM_DIMS;
 }
 
+static int infer_rank(const request *asked) {
+    const char *const *value = asked->words.value;
+    if (value[WORD_N])
+        return count_axes(value[WORD_N]);
+    if (asked->axis_count > 0)
+        return asked->axis_count;
+    if (value[WORD_IN_SHAPE] || value[WORD_FILTER] || !asked->filter)
+        return count_axes(value[WORD_IN_SHAPE] ? value[WORD_IN_SHAPE] : value[WORD_FILTER]);
+    int rank = asked->filter->rank - (value[WORD_CHANNELS] != NULL);
+    return rank < 1 ? 1 : rank < PROBLEM_DIMS ? rank : PROBLEM_DIMS;
+}
+
+/* The filter's last axes are its shape, and any before them count its channels. */
+static fftgen_status infer_filter(const array *filter, int rank, char storage[2][SHAPE_BYTES],
+                                  problem_words *words) {
+    if (filter->rank < rank)
+        return error_set(FFTGEN_INVALID, "the problem has %d axes, but the filter has %d", rank,
+                         filter->rank);
+    int64_t channels = array_count(filter, filter->rank - rank);
+    print_shape(filter->shape + filter->rank - rank, rank, storage[0]);
+    print_shape(&channels, 1, storage[1]);
+    const char **value = words->value;
+    value[WORD_KIND] = value[WORD_KIND] ? value[WORD_KIND] : "conv";
+    value[WORD_FILTER] = value[WORD_FILTER] ? value[WORD_FILTER] : storage[0];
+    value[WORD_CHANNELS] = value[WORD_CHANNELS] ? value[WORD_CHANNELS] : storage[1];
+    return FFTGEN_OK;
+}
+
 static fftgen_status infer_from_file(const request *asked, inference *self) {
     problem_words words = asked->words;
     const char **value = words.value;
-    infer_types(asked->file->type, &words);
-    if (!asked->has_text && !value[WORD_NORM])
+    infer_types(asked, &words);
+    int rank = infer_rank(asked);
+    char filter[2][SHAPE_BYTES];
+    if (asked->filter)
+        TRY(infer_filter(asked->filter, rank, filter, &words));
+    if (!asked->has_text && !value[WORD_NORM] && !value[WORD_FILTER])
         value[WORD_NORM] = "backward";
     if (value[WORD_IN_STRIDES])
         return fit(asked, &words, true, false, self);
 
-    int rank = count_axes(value[WORD_N] ? value[WORD_N] : value[WORD_IN_SHAPE]);
-    if (!value[WORD_N] && asked->axis_count > 0)
-        rank = asked->axis_count;
     TRY(gather_axes(asked, rank, self));
     int64_t lengths[PROBLEM_DIMS];
     char stored[SHAPE_BYTES];
     char shape[SHAPE_BYTES];
     memcpy(lengths, self->source.shape + self->source.rank - rank, rank * sizeof *lengths);
     print_shape(lengths, rank, stored);
+    if (value[WORD_HOP]) {
+        if (!value[WORD_SIGNAL] && rank == 1)
+            value[WORD_SIGNAL] = stored;
+        return fit(asked, &words, false, true, self);
+    }
     if (says(&words, WORD_KIND, "c2r"))
         lengths[rank - 1] = 2 * (lengths[rank - 1] - 1);
     if (!value[WORD_N] && lengths[rank - 1] == 0)
@@ -306,9 +347,9 @@ static fftgen_status infer_from_bundle(const request *asked, const fftgen_bundle
                      tried, target_name(target));
 }
 
-fftgen_status infer_problem(const arguments *given, const array *file, const fftgen_bundle *bundle,
-                            fftgen_target target, inference *self) {
-    request asked = {.file = file, .has_text = given->operand_count > 2};
+fftgen_status infer_problem(const arguments *given, const array *file, const array *filter,
+                            const fftgen_bundle *bundle, fftgen_target target, inference *self) {
+    request asked = {.file = file, .filter = filter, .has_text = given->operand_count > 2};
     text typed = {0};
     arguments_problem(given, given->operand_count - 2, &typed);
     fftgen_status status =

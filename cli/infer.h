@@ -11,10 +11,8 @@ typedef struct {
     int order[ARRAY_DIMS]; /* where each of those dimensions goes in the output file */
 } inference;
 
-/* With a bundle, picks the one of its problems for `target` that fits. */
-fftgen_status infer_problem(const arguments *given, const array *file, const fftgen_bundle *bundle,
-                            fftgen_target target, inference *self);
-/* One side of a problem as an array of interleaved or adjacent planes, with no data yet. */
-array infer_layout(const problem *self, const problem_side *side);
+/* `filter` may be NULL. With a bundle, picks the one of its problems for `target` that fits. */
+fftgen_status infer_problem(const arguments *given, const array *file, const array *filter,
+                            const fftgen_bundle *bundle, fftgen_target target, inference *self);
 
 #endif

@@ -2,9 +2,9 @@
  * `problem` column and perhaps a `class` column. */
 #include "cli/list.h"
 
-#include "format/file.h"
 #include "format/problem_words.h"
 #include "format/words.h"
+#include "tune/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,34 +65,35 @@ static fftgen_status add_row(problem_list *self, text *words, const char *class_
     return text_take(&canonical, &row->canonical);
 }
 
+#define LINE_BYTES (4 * PROBLEM_TEXT_BYTES)
+
 typedef struct {
-    char words[PROBLEM_TEXT_BYTES + 2];
+    char typed[LINE_BYTES];     /* without the quotes that a spreadsheet puts around a cell */
+    char words[LINE_BYTES + 2]; /* tidied */
 } cell;
 
-/* Reads one column, tidied and without its quotes; empty if the line has no such column. With no
- * separator the whole line is column 0. False if it is too long. */
-static bool read_cell(const char *line, char separator, int column, cell *out) {
-    char typed[4 * PROBLEM_TEXT_BYTES];
-    size_t length = 0;
+/* Reads one column; empty if the line has no such column. With no separator the whole line is
+ * column 0. Within a quoted cell a doubled quote stands for one. */
+static void read_cell(const char *line, char separator, int column, cell *out) {
     bool quoted = false;
-    for (int at = 0; *line && at <= column && length + 1 < sizeof typed; line++) {
-        if (*line == '"')
-            quoted = !quoted;
-        else if (*line == separator && !quoted)
-            at++;
-        else if (at == column)
-            typed[length++] = *line;
+    for (int at = 0; *line && at < column; line++) {
+        quoted = quoted != (*line == '"');
+        at += *line == separator && !quoted;
     }
-    typed[length] = '\0';
-    bool fits = length + 1 < sizeof typed && words_tidy(typed, out->words, sizeof out->words);
-    if (!fits)
-        out->words[0] = '\0';
-    return fits;
+    bool is_wrapped = line[strspn(line, " ")] == '"';
+    size_t length = 0;
+    for (; *line && column >= 0 && (quoted || *line != separator); line++) {
+        quoted = quoted != (*line == '"');
+        if (*line != '"' || !is_wrapped || (!quoted && line[1] == '"'))
+            out->typed[length++] = *line;
+    }
+    out->typed[length] = '\0';
+    (void)words_tidy(out->typed, out->words, sizeof out->words);
 }
 
 static bool read_header(const char *line, table_form *form) {
     enum { MOST_COLUMNS = 64 };
-    for (const char *separator = "\t,;"; strpbrk(line, "pP") && *separator; separator++) {
+    for (const char *separator = "\t,;"; *separator; separator++) {
         table_form found = {*separator, -1, -1};
         for (int column = 0; column < MOST_COLUMNS; column++) {
             cell name;
@@ -116,19 +117,40 @@ static bool is_loose_row(const char *line) {
     cell first;
     cell second;
     problem_words words;
-    return read_cell(line, '\t', 0, &first) && read_cell(line, '\t', 1, &second) &&
-           !strchr(first.words, '=') && problem_split(first.words, &words) != FFTGEN_OK &&
-           problem_split(second.words, &words) == FFTGEN_OK && words.value[WORD_KIND] &&
+    read_cell(line, '\t', 0, &first);
+    read_cell(line, '\t', 1, &second);
+    return !strchr(first.words, '=') && problem_split(first.words, &words) != FFTGEN_OK &&
+           problem_split(second.typed, &words) == FFTGEN_OK && words.value[WORD_KIND] &&
            words.value[WORD_PRECISION] && words.value[WORD_N];
 }
 
-static fftgen_status read_line(const arguments *given, char *line, size_t number, table_form *table,
+/* A `#` starts a comment, unless it is in quotes or in the folders of a path. */
+static size_t length_before_comment(const line_reader *at) {
+    bool quoted = false;
+    for (size_t i = 0; i < at->length; i++) {
+        const char *letter = at->line + i;
+        quoted = quoted != (*letter == '"');
+        if (*letter == '#' && !quoted &&
+            (i == 0 || strchr(" \t", letter[-1]) || letter[strcspn(letter, "/ \t\r\n")] != '/'))
+            return i;
+        if (i == LINE_BYTES)
+            break;
+    }
+    return at->length;
+}
+
+static fftgen_status read_line(const arguments *given, const line_reader *at, table_form *table,
                                problem_list *self) {
-    line[strcspn(line, "#")] = '\0';
+    char line[LINE_BYTES];
+    size_t length = length_before_comment(at);
+    if (length >= sizeof line)
+        return error_set(FFTGEN_INVALID, "the line is over %d bytes long", LINE_BYTES - 1);
+    memcpy(line, at->line, length);
+    line[length] = '\0';
     cell whole;
-    if (!read_cell(line, '\0', 0, &whole))
-        return error_set(FFTGEN_INVALID, "the line is over %d bytes long", PROBLEM_TEXT_BYTES);
-    if (!whole.words[strspn(whole.words, " ,;")] || read_header(line, table))
+    read_cell(line, '\0', 0, &whole);
+    if (!whole.words[strspn(whole.words, " ,;")] ||
+        (strstr(whole.words, "problem") && read_header(line, table)))
         return FFTGEN_OK;
     table_form form = !table->separator && is_loose_row(line) ? (table_form){'\t', 1, 0} : *table;
     cell problem_cell;
@@ -139,50 +161,18 @@ static fftgen_status read_line(const arguments *given, char *line, size_t number
     if (wanted[0] && word_index(class_cell.words, wanted) < 0)
         return FFTGEN_OK;
     text words = {0};
-    text_printf(&words, "%s%s", problem_cell.words, text_string(&given->words));
-    fftgen_status status = add_row(self, &words, class_cell.words, number);
+    text_printf(&words, "%s%s", problem_cell.typed, text_string(&given->words));
+    fftgen_status status = add_row(self, &words, class_cell.words, at->number);
     text_free(&words);
     return status;
 }
 
-/* Windows saves "Unicode text" as UTF-16. A stray surrogate stays as bytes that no word has. */
-static void decode_utf16(text *content) {
-    const unsigned char *bytes = (const unsigned char *)text_string(content);
-    if (content->length < 2 || bytes[0] + bytes[1] != 0xFF + 0xFE)
-        return;
-    int high = bytes[0] == 0xFF;
-    text decoded = {0};
-    for (size_t at = 2; at + 1 < content->length; at += 2) {
-        unsigned unit = (unsigned)bytes[at + high] << 8 | bytes[at + !high];
-        unsigned last = 0x80 | (unit & 0x3F);
-        if (unit < 0x80)
-            text_append(&decoded, &(char){(char)unit}, 1);
-        else if (unit < 0x800)
-            text_printf(&decoded, "%c%c", (int)(0xC0 | unit >> 6), (int)last);
-        else
-            text_printf(&decoded, "%c%c%c", (int)(0xE0 | unit >> 12),
-                        (int)(0x80 | (unit >> 6 & 0x3F)), (int)last);
-    }
-    text_free(content);
-    *content = decoded;
-}
-
-static fftgen_status read_lines(const arguments *given, text *content, problem_list *self) {
-    decode_utf16(content);
-    text_append(content, "", 0);
-    if (content->failed)
-        return error_no_memory();
-    if (strlen(content->data) != content->length)
+static fftgen_status read_lines(const arguments *given, const text *content, problem_list *self) {
+    if (strlen(text_string(content)) != content->length)
         return error_set(FFTGEN_BAD_FILE, "%s is not a text file", self->path);
     table_form table = {0, 0, -1};
-    size_t number = 1;
-    for (char *line = content->data; *line; number++) {
-        char *end = line + strcspn(line, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        TRY(list_locate(self, number, read_line(given, line, number, &table, self)));
-        line = next;
-    }
+    for (line_reader at = {.data = content->data, .bytes = content->length}; lines_next(&at);)
+        TRY(list_locate(self, at.number, read_line(given, &at, &table, self)));
     const char *wanted = given->flags[FLAG_CLASS];
     if (self->count == 0)
         return error_set(FFTGEN_INVALID, "%s lists no problem%s%s", self->path,
@@ -200,7 +190,7 @@ fftgen_status list_read(const arguments *given, problem_list *self) {
     text content = {0};
     fftgen_status status = FFTGEN_OK;
     if (self->path) {
-        status = file_read(strcmp(self->path, "-") == 0 ? "/dev/stdin" : self->path, &content);
+        status = lines_read(strcmp(self->path, "-") == 0 ? "/dev/stdin" : self->path, &content);
         if (status == FFTGEN_OK)
             status = read_lines(given, &content, self);
     } else {

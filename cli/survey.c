@@ -1,6 +1,8 @@
 /* Taking a list of problems one by one on a device. */
 #include "cli/survey.h"
 
+#include "cli/extras.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -53,7 +55,9 @@ static fftgen_status print_object(survey *self, const fftgen_report *report, con
 static fftgen_status take_row(survey *self, survey_tool *tool, survey_show *show, void *context,
                               fftgen_status *outcome) {
     fftgen_report report = FFTGEN_REPORT_INIT;
-    *outcome = tool(self->rig, self->row->words, &self->options, &report);
+    *outcome = extras_check_numbers(self->given, self->row->words);
+    if (*outcome == FFTGEN_OK)
+        *outcome = tool(self->rig, self->row->words, &self->options, &report);
     progress_clear();
     bool has_figures =
         *outcome == FFTGEN_OK || *outcome == FFTGEN_WRONG_RESULT || *outcome == FFTGEN_INTERRUPTED;

@@ -50,10 +50,11 @@ static fftgen_status show(void *context, const fftgen_report *report, json_t *ob
     if (object)
         return survey_extend(
             object,
-            json_pack("{so so ss? so si si}", "trips", output_number(report->trips), "seconds",
-                      output_number(report->seconds), "default_schedule", report->default_schedule,
-                      "default_trips", output_number(report->default_trips), "timed",
-                      (int)report->timed, "skipped", (int)report->skipped));
+            json_pack("{so so so ss? so si si}", "trips", output_number(report->trips), "copies",
+                      output_number(report->copies), "seconds", output_number(report->seconds),
+                      "default_schedule", report->default_schedule, "default_trips",
+                      output_number(report->default_trips), "timed", (int)report->timed, "skipped",
+                      (int)report->skipped));
     if (report->default_trips > 0) {
         mean_add(&self->before, report->default_trips);
         mean_add(&self->after, report->trips);

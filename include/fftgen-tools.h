@@ -31,17 +31,20 @@ typedef struct fftgen_tool_options {
     /* A built-in profile's name or a profile file, to generate for. Beside a device, it lowers
      * the device's limits to its own. */
     const char *arch;
-    const char *schedule;    /* whole or partial; it overrides wisdom, and tuning starts from it */
-    const char *wisdom;      /* a wisdom file, or "none" for neither the user's nor the built-in */
-    const char *templates;   /* a folder that overrides the built-in templates */
-    const char *cache;       /* the compiled-kernel cache's folder, or "none" */
-    int64_t workspace_limit; /* bytes; 0: no limit */
+    const char *schedule;  /* whole or partial; it overrides wisdom, and tuning starts from it */
+    const char *wisdom;    /* a wisdom file, or "none" for neither the user's nor the built-in */
+    const char *templates; /* a folder that overrides the built-in templates */
+    const fftgen_file *functions; /* as in fftgen_plan_options */
+    const char *cache;            /* the compiled-kernel cache's folder, or "none" */
+    int64_t workspace_limit;      /* bytes; 0: no limit */
     void (*warn)(void *context, const char *message);
     void *context; /* for every callback */
 
     /* check, bench and tune */
     uint64_t seed;
-    const fftgen_extra *extras; /* the values of the problem's `?` */
+    /* The values of the problem's `?`, and of any of its functions' extras, with buffers in host
+     * memory. Others take their defaults, or are invented, as is a convolution's filter. */
+    const fftgen_extra *extras;
     size_t extra_count;
     int32_t unaligned; /* check: give buffers no more than one element's alignment */
     /* bench: the other libraries to run, such as "cufft,vkfft", or "none"; NULL: all of them. */
@@ -59,8 +62,8 @@ typedef struct fftgen_tool_options {
 
 #define FFTGEN_TOOL_OPTIONS_INIT                                                                   \
     {                                                                                              \
-        sizeof(fftgen_tool_options), NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL, 0, 0,   \
-            NULL, 0, 0, NULL, NULL                                                                 \
+        sizeof(fftgen_tool_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL,   \
+            0, 0, NULL, 0, 0, NULL, NULL                                                           \
     }
 
 /* Frees text that a call here handed over. */
@@ -92,9 +95,16 @@ typedef struct fftgen_emit_request {
 #define FFTGEN_EMIT_REQUEST_INIT                                                                   \
     { sizeof(fftgen_emit_request), NULL, 0, NULL, 0, NULL, NULL, NULL, 0, 0, 0 }
 
-/* Writes one bundle that holds every problem for every target, or fails and writes nothing. */
+/* Writes one bundle that holds every problem for every target, or fails and writes nothing. A
+ * convolution brings the problem that transforms its filter. */
 FFTGEN_API fftgen_status fftgen_emit(const fftgen_emit_request *request,
                                      const fftgen_tool_options *options);
+
+/* Makes the source of a transform to call inside one's own kernel (docs/device-functions.md). Its
+ * names start with `name`, or if that is NULL with "fft". Free it with fftgen_text_free. */
+FFTGEN_API fftgen_status fftgen_device_function(fftgen_target target, const char *problem,
+                                                const char *name,
+                                                const fftgen_tool_options *options, char **source);
 
 typedef enum fftgen_explain_form {
     FFTGEN_EXPLAIN_TREE = 0,
@@ -139,6 +149,7 @@ typedef struct fftgen_report {
     double seconds;      /* the median for one launch */
     double copy_seconds; /* for the fastest copy that moves as many bytes */
     double trips;        /* their ratio */
+    double copies;       /* `seconds` over the time to copy the input alone */
 
     /* bench */
     double plan_seconds;
@@ -154,7 +165,7 @@ typedef struct fftgen_report {
 } fftgen_report;
 
 #define FFTGEN_REPORT_INIT                                                                         \
-    { sizeof(fftgen_report), NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, NULL, 0, 0, 0, 0 }
+    { sizeof(fftgen_report), NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, NULL, 0, 0, 0, 0 }
 
 /* Compares a plan's output on random input with a long-double reference, and proves that it wrote
  * nothing else. On FFTGEN_WRONG_RESULT the report is filled in too. */
@@ -175,7 +186,8 @@ typedef struct fftgen_wisdom_entry {
     const char *device; /* its name, then its limits in brackets if `arch` lowered them */
     const char *target; /* "cuda", "opencl" or "wgsl" */
     const char *problem;
-    int64_t batch; /* the outermost count that it was tuned for */
+    uint64_t functions; /* a hash of its functions' text; 0 if it has none */
+    int64_t batch;      /* the outermost count that it was tuned for */
     const char *schedule;
     double trips;
     const char *driver;

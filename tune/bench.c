@@ -132,9 +132,7 @@ static fftgen_status measure(fftgen_rig *rig, const fftgen_plan *plan, trial *da
     runner runners[2] = {{.plan = plan}};
     TRY(trial_launch(data, plan, &runners[0].launch));
     TRY(race_the_copy(rig, data, runners));
-    report->seconds = runners[0].median;
-    report->copy_seconds = runners[1].median;
-    report->trips = report->seconds / report->copy_seconds;
+    rig_report_times(&data->bound, runners[0].median, runners[1].median, report);
     return FFTGEN_OK;
 }
 

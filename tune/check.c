@@ -27,6 +27,8 @@ static const char *figure(text *out, double value) {
 
 fftgen_status trial_judge(const problem *bound, const reference_sums *sums, check_result *result) {
     *result = (check_result){reference_error(sums), reference_bound(bound, sums), sums->points};
+    if (sums->points == 0 && sums->undefined > 0)
+        return error_set(FFTGEN_UNSUPPORTED, "the store functions are not finite on random input");
     if (result->error <= result->bound)
         return FFTGEN_OK;
     if (isnan(result->error))

@@ -8,12 +8,13 @@
 typedef struct {
     uint64_t seed;
     double scale;               /* the launch's; 0 stands for 1 */
-    const fftgen_extra *extras; /* the values of the problem's `?` */
+    const fftgen_extra *extras; /* as in fftgen_tool_options */
     size_t extra_count;
-    bool unaligned;         /* every plane gets one element's alignment and no more */
-    bool library_workspace; /* pass no workspace, in place of a poisoned and guarded one */
-    bool sample;            /* of a large batch, read back the ends and some items between */
-    bool hermitian;         /* see reference_fill */
+    const fftgen_file *functions; /* likewise */
+    bool unaligned;               /* every plane gets one element's alignment and no more */
+    bool library_workspace;       /* pass no workspace, in place of a poisoned and guarded one */
+    bool sample;                  /* of a large batch, read back the ends and some items between */
+    bool hermitian;               /* see reference_fill */
     /* If not 0, a planar side's imaginary plane lies this many elements after its real plane, in
      * the same buffer. In place, give both. */
     int64_t in_plane_distance;

@@ -15,6 +15,7 @@ static fftgen_status read_options(const fftgen_plan_options *given, fftgen_tool_
                                      .schedule = given->schedule,
                                      .wisdom = given->wisdom,
                                      .templates = given->templates,
+                                     .functions = given->functions,
                                      .cache = given->cache,
                                      .workspace_limit = given->workspace_limit,
                                      .warn = given->warn,

@@ -9,6 +9,10 @@ typedef struct {
     long double im;
 } exact;
 
+static inline double square(long double value) {
+    return (double)value * (double)value;
+}
+
 /* Transforms the middle axis of the dense array data[outer][length][inner], unscaled. `sign` is
  * the exponent's: -1 or 1. Large arrays use every core. */
 fftgen_status dft_axis(exact *data, int64_t outer, int64_t length, int64_t inner, int sign);

@@ -1,9 +1,13 @@
-/* The tools that need no device: emit and explain. */
+/* The tools that need no device: emit, explain and device functions. */
 #include "format/profile.h"
+#include "gen/device_function.h"
+#include "gen/functions.h"
 #include "runtime/measure.h"
 #include "tune/job.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 void fftgen_text_free(char *string) {
     free(string);
@@ -43,6 +47,22 @@ fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target, 
     return status;
 }
 
+fftgen_status fftgen_device_function(fftgen_target target, const char *words, const char *name,
+                                     const fftgen_tool_options *options, char **source) {
+    if (!source)
+        return error_set(FFTGEN_INVALID, "there is no place for the source");
+    *source = NULL;
+    job self;
+    TRY(job_start(&self, NULL, target, words, options));
+    generate_request request = job_request(&self, self.options.schedule);
+    text out = {0};
+    fftgen_status status = generate_device_function(&request, name, &out);
+    if (status == FFTGEN_OK)
+        status = text_take(&out, source);
+    text_free(&out);
+    return status;
+}
+
 static fftgen_status add_portable(const job *tuned, fftgen_bundle *bundle) {
     job portable = *tuned;
     TRY(profile_find(NULL, tuned->profile.target, &portable.profile));
@@ -54,41 +74,94 @@ static fftgen_status add_portable(const job *tuned, fftgen_bundle *bundle) {
     return FFTGEN_OK;
 }
 
-static fftgen_status add_problem(const fftgen_emit_request *emit, size_t index, job *self,
-                                 fftgen_bundle *bundle) {
-    if (emit->schedules && emit->schedules[index])
-        self->options.schedule = emit->schedules[index];
+/* One target's share of a bundle. */
+typedef struct {
+    const fftgen_emit_request *request;
+    const fftgen_tool_options *options;
+    fftgen_target target;
+    fftgen_bundle *bundle;
+    int *architecture; /* set to the one that cubins are for, if the target is CUDA */
+    text added;        /* for each plan a newline, its key, a tab, and its functions' hash */
+} share;
+
+/* A bundle knows functions by their base names, so those must not stand for two texts. */
+static fftgen_status note_plan(share *self, const job *added, bool *is_new) {
+    uint64_t hash = 0;
+    TRY(functions_hash(&added->problem, added->options.functions, &hash));
+    text line = {0};
+    text_printf(&line, "\n");
+    problem_print_key(&added->problem, &line);
+    text_printf(&line, "\t");
+    const char *earlier = strstr(text_string(&self->added), text_string(&line));
+    text_printf(&line, "%016" PRIx64, hash);
+    bool clashes = earlier && !line.failed && strncmp(earlier, line.data, line.length) != 0;
+    *is_new = !earlier;
+    text_append(&self->added, text_string(&line), line.length);
+    bool failed = line.failed || self->added.failed;
+    text_free(&line);
+    if (clashes)
+        return error_set(FFTGEN_INVALID,
+                         "an earlier problem has other functions of the same names");
+    return failed ? error_no_memory() : FFTGEN_OK;
+}
+
+static fftgen_status add_plan(const share *self, const job *added) {
     text storage = {0};
-    generate_request request = job_request(self, NULL);
-    fftgen_status status = job_schedule(self, intended_batch(self), &storage, &request.schedule);
+    generate_request request = job_request(added, NULL);
+    fftgen_status status = job_schedule(added, intended_batch(added), &storage, &request.schedule);
     if (status == FFTGEN_OK)
-        status = generate_bundle(&request, bundle);
-    if (status == FFTGEN_OK && emit->portable)
-        status = add_portable(self, bundle);
+        status = generate_bundle(&request, self->bundle);
+    if (status == FFTGEN_OK && self->request->portable)
+        status = add_portable(added, self->bundle);
     text_free(&storage);
     return status;
 }
 
-/* Sets `architecture` to the one that cubins are for, if the target is CUDA. */
+static fftgen_status add_problem(share *self, size_t index) {
+    const fftgen_emit_request *emit = self->request;
+    job added;
+    TRY(job_start(&added, emit->device, self->target, emit->problems[index], self->options));
+    if (emit->cubin && added.profile.target == FFTGEN_CUDA) {
+        *self->architecture = added.profile.architecture;
+        if (added.profile.architecture == 0)
+            return error_set(FFTGEN_INVALID, "a cubin is for one architecture: name a "
+                                             "profile that has one, such as sm_90");
+    }
+    if (emit->schedules && emit->schedules[index])
+        added.options.schedule = emit->schedules[index];
+    bool is_new;
+    TRY(note_plan(self, &added, &is_new));
+    return add_plan(self, &added);
+}
+
+static fftgen_status add_filter(share *self, size_t index) {
+    const fftgen_emit_request *emit = self->request;
+    job added;
+    TRY(job_start(&added, emit->device, self->target, emit->problems[index], self->options));
+    const problem convolution = added.problem;
+    if (!problem_is_convolution(&convolution))
+        return FFTGEN_OK;
+    problem_of_filter(&convolution, &added.problem);
+    added.options.schedule = NULL;
+    bool is_new;
+    TRY(note_plan(self, &added, &is_new));
+    return is_new ? add_plan(self, &added) : FFTGEN_OK;
+}
+
+/* The filters' problems come last, and only where the caller did not list them. */
 static fftgen_status add_target(const fftgen_emit_request *emit, fftgen_target target,
                                 const fftgen_tool_options *options, fftgen_bundle *bundle,
                                 int *architecture) {
-    for (size_t i = 0; i < emit->problem_count; i++) {
-        job self;
-        fftgen_status status = job_start(&self, emit->device, target, emit->problems[i], options);
-        if (status == FFTGEN_OK && emit->cubin && self.profile.target == FFTGEN_CUDA) {
-            *architecture = self.profile.architecture;
-            if (*architecture == 0)
-                return error_set(FFTGEN_INVALID, "a cubin is for one architecture: name a "
-                                                 "profile that has one, such as sm_90");
-        }
-        if (status == FFTGEN_OK)
-            status = add_problem(emit, i, &self, bundle);
-        if (status != FFTGEN_OK && emit->problem_count > 1 && emit->problems[i])
-            return error_set(status, "%s: %s", emit->problems[i], fftgen_error());
-        TRY(status);
+    share self = {emit, options, target, bundle, architecture, {0}};
+    size_t count = emit->problem_count;
+    fftgen_status status = FFTGEN_OK;
+    for (size_t i = 0; i < 2 * count && status == FFTGEN_OK; i++) {
+        status = i < count ? add_problem(&self, i) : add_filter(&self, i - count);
+        if (status != FFTGEN_OK && count > 1 && emit->problems[i % count])
+            error_record("%s: %s", emit->problems[i % count], fftgen_error());
     }
-    return FFTGEN_OK;
+    text_free(&self.added);
+    return status;
 }
 
 /* The targets that `arch` describes. The others that are wanted get their portable defaults. */

@@ -2,8 +2,10 @@
 #include "tune/generated.h"
 
 #include "format/profile.h"
+#include "gen/functions.h"
 #include "runtime/cache.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define LARGEST_ENTRY ((size_t)16 << 20)
@@ -12,9 +14,12 @@
 extern const char generator_stamp[];
 
 static bool print_key(const generate_request *request, text *key) {
+    uint64_t hash = 0;
+    if (functions_hash(request->problem, request->functions, &hash) != FFTGEN_OK)
+        return false;
     /* With no `batch=` the planner takes the batch to be large, and with `batch=1` it does not. */
-    text_printf(key, "bundle %s %s %d\n", fftgen_version(), generator_stamp,
-                request->problem->has_batch);
+    text_printf(key, "bundle %s %s %d %" PRIx64 "\n", fftgen_version(), generator_stamp,
+                request->problem->has_batch, hash);
     problem_print(request->problem, key);
     text_printf(key, "\n%s%s\n", request->schedule ? "schedule " : "model",
                 request->schedule ? request->schedule : "");

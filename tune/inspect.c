@@ -142,6 +142,8 @@ static fftgen_status compare_repeat(repeat *self, reference_sums *sums) {
 static fftgen_status inspect_repeat(repeat *self, int64_t index, reference_sums *sums) {
     TRY(read_repeat(self, index));
     TRY(find_stray_writes(self, false));
+    if (index > 0 && operands_tell_items_apart(&self->trial->operands))
+        return FFTGEN_OK;
     reference_sums these = {0};
     if (index > 0 && equals_earlier(self)) {
         these = self->earlier_sums;
@@ -153,10 +155,7 @@ static fftgen_status inspect_repeat(repeat *self, int64_t index, reference_sums 
     }
     if (index == 0)
         self->earlier_sums = these;
-    sums->error += these.error;
-    sums->rounding += these.rounding;
-    sums->signal += these.signal;
-    sums->points += these.points;
+    reference_sums_add(sums, &these);
     return FFTGEN_OK;
 }
 

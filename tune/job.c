@@ -90,7 +90,8 @@ generate_request job_request(const job *self, const char *schedule) {
     return (generate_request){.problem = &self->problem,
                               .profile = &self->profile,
                               .schedule = schedule,
-                              .templates = self->options.templates};
+                              .templates = self->options.templates,
+                              .functions = self->options.functions};
 }
 
 fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule) {

@@ -71,10 +71,14 @@ void peer_leave_cuda(void) {
 
 bool peer_problem_is_plain(const problem *bound) {
     for (int d = 0; d < bound->rank; d++)
-        if (bound->in.window[d].start != 0 ||
+        if (bound->in.window[d].start != 0 || bound->in.blocks[d].size ||
+            bound->out.blocks[d].size ||
             bound->in.window[d].head != problem_length(bound, &bound->in, d) ||
             bound->out.window[d].head != problem_length(bound, &bound->out, d))
             return false;
+    if (bound->kind > KIND_C2R || bound->frames.hop || bound->in.functions[0] ||
+        bound->out.functions[0] || bound->out.is_complex != (bound->kind != KIND_C2R))
+        return false;
     return bound->rank <= 3 && !bound->planar && problem_scale(bound) == 1 &&
            bound->in.type == bound->precision && bound->out.type == bound->precision &&
            bound->in.is_complex == (bound->kind != KIND_R2C) &&

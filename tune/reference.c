@@ -1,10 +1,9 @@
 /* The meaning of a problem, in long double: gather the stored input into a dense complex array,
- * transform each axis, and compare the stored output with the result. */
+ * and transform that. tune/comparison.c holds an output against the result. */
 #include "tune/reference.h"
 
 #include "tune/definitions.h"
 #include "tune/parallel.h"
-#include "tune/stored.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,13 +78,65 @@ typedef struct {
     void *const *planes;
     long double scale;
     exact *dense;
+    const operands *with;
+    struct {
+        double rounding; /* of the load functions, squared */
+        double signal;
+    } parts[PARALLEL_MOST];
 } gathering;
+
+int64_t reference_locate(const operands *with, functions_side side, const problem *bound,
+                         const cursor *place, functions_point *point) {
+    point->extras = with->extras;
+    point->extra_count = with->extra_count;
+    int64_t logical = 0;
+    for (int d = 0; d < place->dims; d++) {
+        const struct cursor_dim *dim = &place->dim[d];
+        int axis = d - bound->batch_rank;
+        int64_t index = cursor_index(dim);
+        if (axis < 0) {
+            point->batch[d] = index;
+            point->batch_extent[d] = with->batch[d];
+        } else {
+            index += dim->length - functions_shift(with->functions, side, axis);
+            index %= dim->length;
+            point->index[axis] = index;
+        }
+        logical += index * dim->logical_stride;
+    }
+    return logical;
+}
+
+/* Applies the load functions to `value`, and returns where it goes. */
+static int64_t apply_load(gathering *self, int part, const cursor *place, exact *value) {
+    functions_point point = {0};
+    int64_t logical = reference_locate(self->with, FUNCTIONS_LOAD, self->bound, place, &point);
+    long double parts[2] = {value->re, value->im};
+    long double rounding = functions_apply(self->with->functions, FUNCTIONS_LOAD, &point, parts);
+    *value = (exact){parts[0], parts[1]};
+    self->parts[part].rounding += isfinite(rounding) ? square(rounding) : 0;
+    self->parts[part].signal += square(value->re) + square(value->im);
+    return logical;
+}
+
+/* NaN if the functions gave something that is not finite. */
+static double load_error(const gathering *self) {
+    double rounding = 0;
+    double signal = 0;
+    for (int part = 0; part < PARALLEL_MOST; part++) {
+        rounding += self->parts[part].rounding;
+        signal += self->parts[part].signal;
+    }
+    if (!isfinite(signal))
+        return NAN;
+    double roundoff = scalar_roundoff(problem_arithmetic(self->bound));
+    return signal > 0 ? roundoff * sqrt(rounding / signal) : 0;
+}
 
 /* c2r is the real part of the inverse transform of the stored half, with every element doubled
  * whose conjugate is not stored. That drops just the imaginary parts that NumPy ignores. */
 static void gather_part(void *context, int part, int64_t begin, int64_t end) {
-    (void)part;
-    const gathering *self = context;
+    gathering *self = context;
     const problem *bound = self->bound;
     int64_t last = bound->shape[bound->rank - 1];
     cursor place;
@@ -94,14 +145,12 @@ static void gather_part(void *context, int part, int64_t begin, int64_t end) {
         if (place.beyond)
             continue;
         exact value = stored_read(bound, &bound->in, self->planes, place.offset);
-        bool doubled = bound->kind == KIND_C2R && 2 * place.logical % last != 0;
+        int64_t logical =
+            bound->in.functions[0] ? apply_load(self, part, &place, &value) : place.logical;
+        bool doubled = bound->kind == KIND_C2R && 2 * logical % last != 0;
         long double scale = doubled ? 2 * self->scale : self->scale;
-        self->dense[place.logical] = (exact){value.re * scale, value.im * scale};
+        self->dense[logical] = (exact){value.re * scale, value.im * scale};
     }
-}
-
-static double square(long double value) {
-    return (double)value * (double)value;
 }
 
 static double mean_power(const problem *bound, const exact *values) {
@@ -131,126 +180,22 @@ static fftgen_status transform(const problem *bound, const operands *with, expec
 
 fftgen_status reference_transform(const problem *bound, void *const in[2], double scale,
                                   const operands *with, expectation *expected) {
-    *expected = (expectation){0};
+    *expected = (expectation){.with = with};
     TRY(exact_allocate(reference_transforms(bound) * reference_points(bound), &expected->values));
     long double norm = problem_is_convolution(bound) ? 1 : problem_scale(bound);
-    gathering self = {bound, in, scale * norm, expected->values};
+    gathering self = {.bound = bound,
+                      .planes = in,
+                      .scale = scale * norm,
+                      .dense = expected->values,
+                      .with = with};
     parallel_for(stored_count(bound, &bound->in), 1, gather_part, &self);
+    expected->load_error = load_error(&self);
+    if (!isfinite(expected->load_error))
+        return error_set(FFTGEN_UNSUPPORTED, "the load functions are not finite on random input");
     return transform(bound, with, expected);
 }
 
 void expectation_free(expectation *self) {
     free(self->values);
     *self = (expectation){0};
-}
-
-/* The comparison */
-
-typedef struct {
-    const problem *bound;
-    void *const *planes;
-    const exact *expected;
-    reference_sums parts[PARALLEL_MOST];
-} comparison;
-
-static bool is_narrower_than_arithmetic(const problem *bound, scalar_type type) {
-    return type != TYPE_F64 && type != problem_arithmetic(bound);
-}
-
-static void compare_scalar(scalar_type type, bool rounds, long double found, long double expected,
-                           reference_sums *sums) {
-    sums->signal += square(expected);
-    if (rounds) {
-        /* Saturating, or overflowing to infinity, is right for what the type cannot hold. */
-        expected = scalar_clamp(type, expected);
-        found = scalar_clamp(type, found);
-        sums->rounding += square(scalar_round(type, expected) - expected);
-    }
-    sums->error += square(found - expected);
-}
-
-static void compare_part(void *context, int part, int64_t begin, int64_t end) {
-    comparison *self = context;
-    const problem *bound = self->bound;
-    bool rounds = is_narrower_than_arithmetic(bound, bound->out.type);
-    reference_sums sums = {0};
-    cursor place;
-    cursor_start(&place, bound, &bound->out, begin);
-    for (int64_t element = begin; element < end; element++, cursor_next(&place)) {
-        exact found = stored_read(bound, &bound->out, self->planes, place.offset);
-        const exact *expected = &self->expected[place.logical];
-        compare_scalar(bound->out.type, rounds, found.re, expected->re, &sums);
-        if (bound->out.is_complex)
-            compare_scalar(bound->out.type, rounds, found.im, expected->im, &sums);
-    }
-    self->parts[part] = sums;
-}
-
-/* Rounding errors spread evenly over a transform's outputs, so a part of them that happens to hold
- * only small ones is measured against the mean power of them all. Returns that part's share of
- * the mean power, or 0 if everything is stored. */
-static double stored_share(const problem *bound) {
-    bool is_complex =
-        problem_is_convolution(bound) ? bound->in.is_complex : bound->kind <= KIND_R2C;
-    if (is_complex && !bound->out.is_complex)
-        return 0.5;
-    for (int d = 0; d < bound->rank; d++)
-        if (problem_stored(&bound->out, d) < problem_length(bound, &bound->out, d))
-            return 1;
-    return problem_is_convolution(bound) ? 1 : 0;
-}
-
-void reference_compare(const problem *bound, void *const out[2], const expectation *expected,
-                       reference_sums *sums) {
-    comparison self = {.bound = bound, .planes = out, .expected = expected->values};
-    int64_t count = stored_count(bound, &bound->out);
-    parallel_for(count, 1, compare_part, &self);
-    double signal = 0;
-    for (int part = 0; part < PARALLEL_MOST; part++) {
-        sums->error += self.parts[part].error;
-        sums->rounding += self.parts[part].rounding;
-        signal += self.parts[part].signal;
-    }
-    sums->signal += fmax(signal, (double)count * expected->power * stored_share(bound));
-    sums->points += count;
-}
-
-double reference_error(const reference_sums *sums) {
-    return sums->error == 0 ? 0 : sqrt(sums->error / sums->signal);
-}
-
-/* The length that an axis counts for in the bound. */
-static int64_t bound_length(const problem *bound, int axis) {
-    int64_t length = bound->shape[axis];
-    if (bound->kind == KIND_DCT1 || bound->kind == KIND_DST1)
-        return 2 * (bound->kind == KIND_DCT1 ? length - 1 : length + 1);
-    return problem_is_convolution(bound) ? bound->filter.period[axis] : length;
-}
-
-static bool has_large_prime(int64_t length) {
-    for (int64_t factor = 2; factor <= 13; factor++)
-        while (length % factor == 0)
-            length /= factor;
-    return length > 1;
-}
-
-static double transform_bound(const problem *bound) {
-    double levels = 0;
-    bool is_doubled = false;
-    for (int axis = 0; axis < bound->rank; axis++) {
-        levels += log2((double)bound_length(bound, axis));
-        is_doubled = is_doubled || has_large_prime(bound_length(bound, axis));
-    }
-    return scalar_roundoff(problem_arithmetic(bound)) * (2 + 1.2 * sqrt(levels)) *
-           (is_doubled ? 2 : 1) * (problem_is_convolution(bound) ? 2 : 1);
-}
-
-double reference_bound(const problem *bound, const reference_sums *sums) {
-    double arithmetic = transform_bound(bound);
-    if (!is_narrower_than_arithmetic(bound, bound->out.type))
-        return arithmetic;
-    /* Rounding x + e lands within r + 2|e| of x, if rounding x lands within r. Integers and
-     * subnormal numbers need that; other floating-point values are within their roundoff. */
-    double rounding = sums->rounding == 0 ? 0 : sqrt(sums->rounding / sums->signal);
-    return arithmetic + fmax(rounding + arithmetic, scalar_roundoff(bound->out.type));
 }

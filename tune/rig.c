@@ -9,6 +9,7 @@
 #define MIB(count) ((int64_t)(count) << 20)
 /* From here on a copy's time is proportional to its size, closely enough to scale by an eighth. */
 #define PROPORTIONAL_BYTES MIB(64)
+#define MOST_GROWTH 8
 #define LONGEST_WARM_UP 1.5
 
 fftgen_status fftgen_rig_open(fftgen_device *device, fftgen_rig **rig) {
@@ -80,8 +81,12 @@ fftgen_status rig_choose_batch(job *timed) {
         while (timed->profile.memory_bytes > 0 && bytes > timed->profile.memory_bytes / 12)
             bytes /= 2;
     }
-    int64_t count = bytes / stored_bytes(chosen, &chosen->in);
     problem bound;
+    TRY(problem_bind(chosen, 1, timed->options.extras, timed->options.extra_count, &bound));
+    int64_t count = bytes / stored_bytes(&bound, &bound.in);
+    /* Frames that overlap much, or a long filter, make far more output than input. */
+    int64_t most = bytes / ((stored_bytes(&bound, &bound.out) - 1) / MOST_GROWTH + 1);
+    count = count < most ? count : most;
     if (count > 1 && problem_bind(chosen, count, timed->options.extras, timed->options.extra_count,
                                   &bound) == FFTGEN_OK) {
         chosen->batch[0] = count;
@@ -93,7 +98,18 @@ fftgen_status rig_choose_batch(job *timed) {
 check_options rig_check_options(const job *checked) {
     return (check_options){.seed = checked->options.seed,
                            .extras = checked->options.extras,
-                           .extra_count = checked->options.extra_count};
+                           .extra_count = checked->options.extra_count,
+                           .functions = checked->options.functions};
+}
+
+void rig_report_times(const problem *bound, double seconds, double copy_seconds,
+                      fftgen_report *report) {
+    double in = (double)stored_bytes(bound, &bound->in);
+    double out = (double)stored_bytes(bound, &bound->out);
+    report->seconds = seconds;
+    report->copy_seconds = copy_seconds;
+    report->trips = seconds / copy_seconds;
+    report->copies = report->trips * (in + out) / (2 * in);
 }
 
 static int compare_doubles(const void *left, const void *right) {

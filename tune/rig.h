@@ -38,6 +38,9 @@ fftgen_status rig_choose_batch(job *timed);
 fftgen_status rig_keep(text *storage, const char *string, const char **pointer);
 check_options rig_check_options(const job *checked);
 
+void rig_report_times(const problem *bound, double seconds, double copy_seconds,
+                      fftgen_report *report);
+
 /* Readies a copy that moves as many bytes as the problem, and brings the device's clock up. */
 fftgen_status rig_prepare_floor(fftgen_rig *self, const problem *bound);
 

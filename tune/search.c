@@ -161,9 +161,7 @@ static fftgen_status fill_report(const search *self, const entrant *winner, fftg
     report->error = winner->error;
     report->bound = winner->bound;
     report->ok = 1;
-    report->seconds = winner->seconds;
-    report->copy_seconds = race->copy_seconds;
-    report->trips = winner->seconds / race->copy_seconds;
+    rig_report_times(&race->trial.bound, winner->seconds, race->copy_seconds, report);
     report->default_seconds = model->seconds;
     report->default_trips = model->seconds / race->copy_seconds;
     report->timed = race->timed;

@@ -185,11 +185,15 @@ int64_t dense_length(const problem *bound, const problem_side *side, int axis) {
     return side->is_half ? bound->shape[axis] : problem_length(bound, side, axis);
 }
 
+int64_t cursor_index(const struct cursor_dim *dim) {
+    if (dim->at < dim->window.head)
+        return dim->window.start + dim->at;
+    return dim->length - dim->window.tail + (dim->at - dim->window.head);
+}
+
 /* Adds one dimension's part of the position, or with a `weight` of -1 takes it away. */
 static void account(cursor *self, const struct cursor_dim *dim, int weight) {
-    int64_t index = dim->window.start + dim->at;
-    if (dim->at >= dim->window.head)
-        index = dim->length - dim->window.tail + (dim->at - dim->window.head);
+    int64_t index = cursor_index(dim);
     int64_t size = dim->blocks.size;
     self->offset +=
         weight * (size ? dim->at / size * dim->blocks.stride + dim->at % size * dim->stride

@@ -36,6 +36,8 @@ int64_t stored_bytes(const problem *bound, const problem_side *side);
 /* `element` is below stored_count. */
 void cursor_start(cursor *self, const problem *bound, const problem_side *side, int64_t element);
 void cursor_next(cursor *self);
+/* The index along a dimension at which the element lies, before any cut. */
+int64_t cursor_index(const struct cursor_dim *dim);
 
 exact stored_read(const problem *bound, const problem_side *side, void *const planes[2],
                   int64_t offset);

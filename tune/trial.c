@@ -88,6 +88,9 @@ static bool lay_out_repeating(trial *self) {
     const problem *bound = &self->bound;
     if (reference_transforms(bound) * reference_points(bound) <= POINTS_HELD_WHOLE)
         return false;
+    /* Then only the first repeat has a reference, which is enough for a sample alone. */
+    if (operands_tell_items_apart(&self->operands) && !self->options.sample)
+        return false;
     int64_t items = distinct_items(bound);
     if (items >= bound->batch[0] ||
         (bound->in_place && item_step(bound, false) != item_step(bound, true)))
@@ -129,13 +132,11 @@ static fftgen_status expect_room(const trial *self) {
 }
 
 static fftgen_status create_extras(trial *self) {
-    const check_options *options = &self->options;
-    TRY(operands_create(&self->operands, &self->bound, options->seed));
-    self->extras = calloc(OPERANDS_MOST + options->extra_count, sizeof *self->extras);
+    TRY(operands_create(&self->operands, &self->bound, &self->options));
+    self->extras = calloc(self->operands.extra_count + 1, sizeof *self->extras);
     if (!self->extras)
         return error_no_memory();
-    for (size_t i = 0; i < options->extra_count; i++)
-        self->extras[(size_t)self->operands.count + i] = options->extras[i];
+    memcpy(self->extras, self->operands.extras, self->operands.extra_count * sizeof *self->extras);
     return FFTGEN_OK;
 }
 
@@ -146,9 +147,11 @@ fftgen_status trial_create(trial *self, buffer_pool *pool, const problem *parsed
         self->options.scale = 1;
     TRY(problem_bind(parsed, count, options->extras, options->extra_count, &self->bound));
     self->distinct = self->bound;
+    lay_out(self, &self->bound);
+    TRY(expect_room(self));
+    TRY(create_extras(self));
     if (!lay_out_repeating(self))
         lay_out(self, &self->bound);
-    TRY(expect_room(self));
     self->workspace = (region){.alignment = 16, .poison = INPUT_POISON};
     for (int p = 0; p < problem_planes(&self->bound, &self->bound.in); p++) {
         region *home = &self->regions[self->in[p].region];
@@ -163,7 +166,7 @@ fftgen_status trial_create(trial *self, buffer_pool *pool, const problem *parsed
     void *planes[2];
     input_planes(self, planes);
     reference_fill(&self->distinct, options->seed, options->hermitian, planes);
-    return create_extras(self);
+    return FFTGEN_OK;
 }
 
 void trial_free(trial *self) {
@@ -235,26 +238,26 @@ static fftgen_status load_region(trial *self, const region *loaded) {
 
 /* The operands share one buffer, between guard zones that turn a stray read into NaN. */
 static fftgen_status load_operands(trial *self) {
-    region homes[OPERANDS_MOST];
+    const operands *with = &self->operands;
+    region homes[OPERANDS_BUFFERS];
     int64_t used = 0;
-    for (int i = 0; i < self->operands.count; i++) {
-        const operand *each = &self->operands.items[i];
-        homes[i] = (region){.bytes = each->bytes,
-                            .period = each->bytes,
-                            .image = each->data,
+    for (size_t i = 0; i < with->buffer_count; i++) {
+        const fftgen_buffer *host = &with->extras[i].buffer;
+        homes[i] = (region){.bytes = host->bytes,
+                            .period = host->bytes,
+                            .image = host->handle,
                             .poison = INPUT_POISON,
-                            .alignment = each->element};
+                            .alignment = with->element_bytes[i]};
         used = place_region(self, &homes[i], used);
     }
     bool replaced = false;
     if (used > 0)
         TRY(pool_reserve(self->pool, SLOT_OPERANDS, used, &replaced));
-    for (int i = 0; i < self->operands.count; i++) {
+    for (size_t i = 0; i < with->buffer_count; i++) {
         homes[i].place.handle = self->pool->slots[SLOT_OPERANDS].handle;
         TRY(load_region(self, &homes[i]));
-        homes[i].place.bytes -= GUARD_BYTES;
-        self->extras[i] =
-            (fftgen_extra){.name = self->operands.items[i].name, .buffer = homes[i].place};
+        self->extras[i].buffer = homes[i].place;
+        self->extras[i].buffer.bytes -= GUARD_BYTES;
     }
     return FFTGEN_OK;
 }
@@ -269,7 +272,7 @@ static fftgen_status describe_launch(trial *self, const fftgen_plan *plan, fftge
     launch->batch = self->bound.batch[0];
     launch->scale = self->options.scale;
     launch->extras = self->extras;
-    launch->extra_count = (size_t)self->operands.count + self->options.extra_count;
+    launch->extra_count = self->operands.extra_count;
     if (!self->is_loaded)
         TRY(load_operands(self));
     self->workspace.bytes = 0;

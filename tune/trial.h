@@ -39,7 +39,7 @@ typedef struct {
     trial_plane in[2];
     trial_plane out[2];
     operands operands;
-    fftgen_extra *extras; /* the operands', then the options' */
+    fftgen_extra *extras; /* the operands', with their buffers on the device */
     expectation expected; /* for `distinct`; it is made when first needed */
     bool is_loaded;       /* the device holds the input */
 } trial;

@@ -3,6 +3,8 @@
 
 #include "format/file.h"
 #include "format/profile.h"
+#include "format/words.h"
+#include "gen/functions.h"
 #include "tune/wisdom_file.h"
 
 #include <limits.h>
@@ -27,15 +29,16 @@ static fftgen_status find_path(const fftgen_tool_options *options, text *path, b
 static void warn_of_damage(const fftgen_tool_options *options, const wisdom_file *file,
                            const char *path) {
     size_t count = 0;
-    size_t first = 0;
+    const wisdom_line *first = NULL;
     for (size_t i = 0; i < file->count; i++)
         if (file->lines[i].is_damaged && count++ == 0)
-            first = file->lines[i].number;
+            first = &file->lines[i];
     if (count == 1)
-        options_warn(options, "%s:%zu: a damaged line of wisdom is ignored", path, first);
+        options_warn(options, "%s:%zu: a damaged line of wisdom is ignored: %s", path,
+                     first->number, text_string(&first->note));
     else if (count > 1)
-        options_warn(options, "%s:%zu: this damaged line of wisdom and %zu more are ignored", path,
-                     first, count - 1);
+        options_warn(options, "%s:%zu: this damaged line of wisdom and %zu more are ignored: %s",
+                     path, first->number, count - 1, text_string(&first->note));
 }
 
 /* The user's entries, then the built-in ones. Unless `strict`, a bad file is only a warning. */
@@ -52,6 +55,7 @@ static fftgen_status read_all(const fftgen_tool_options *options, bool strict, w
     warn_of_damage(options, all, text_string(&path));
     text_free(&path);
     size_t own = all->count;
+    all->is_canonical = true;
     for (const fftgen_file *file = builtin_wisdom; file->name && !is_off && !status; file++)
         status = wisdom_parse(all, file->name, file->data, file->bytes);
     for (size_t i = own; i < all->count; i++)
@@ -76,8 +80,9 @@ static bool same_series(const char *a, const char *b) {
 }
 
 static bool same_subject(const fftgen_wisdom_entry *a, const fftgen_wisdom_entry *b) {
-    return strcmp(a->problem, b->problem) == 0 && strcmp(a->device, b->device) == 0 &&
-           strcmp(a->target, b->target) == 0;
+    return strcmp(a->problem, b->problem) == 0 &&
+           word_index(a->device, (const char *const[]){b->device, NULL}) == 0 &&
+           strcmp(a->target, b->target) == 0 && a->functions == b->functions;
 }
 
 /* The index of the line that `entry` competes with, or the count of lines. */
@@ -101,6 +106,7 @@ static fftgen_status describe(const job *self, text *key, fftgen_wisdom_entry *e
                                    .batch = self->problem.batch[0],
                                    .driver = self->profile.driver,
                                    .generator = fftgen_version()};
+    TRY(functions_hash(&self->problem, self->options.functions, &entry->functions));
     return key->failed ? error_no_memory() : FFTGEN_OK;
 }
 
@@ -134,30 +140,52 @@ static wisdom_line *nearest(const wisdom_file *all, const fftgen_wisdom_entry *w
     return best;
 }
 
+/* Looks for `subject`'s entry, and accepts one that suits `wanted`. */
+static fftgen_status find_entry(const job *wanted, const job *subject, int64_t batch,
+                                wisdom_file *all, const fftgen_wisdom_entry **entry) {
+    text key = {0};
+    fftgen_wisdom_entry described;
+    fftgen_status status = describe(subject, &key, &described);
+    described.batch = batch;
+    wisdom_line *found = NULL;
+    while (status == FFTGEN_OK && (found = nearest(all, &described)) &&
+           check_entry(wanted, &found->entry) != FFTGEN_OK) {
+        if (subject == wanted)
+            options_warn(&wanted->options, "stale wisdom for %s is ignored: %s", described.problem,
+                         fftgen_error());
+        found->is_entry = false;
+    }
+    *entry = found ? &found->entry : NULL;
+    text_free(&key);
+    return status;
+}
+
+/* A norm, and the sign of a complex transform's exponent, make no odds to a schedule's speed. */
+static bool find_twin(const job *wanted, job *twin) {
+    *twin = *wanted;
+    twin->problem.norm = NORM_NONE;
+    twin->problem.inverse = wanted->problem.inverse && wanted->problem.kind != KIND_C2C;
+    return twin->problem.norm != wanted->problem.norm ||
+           twin->problem.inverse != wanted->problem.inverse;
+}
+
 fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match) {
     *match = WISDOM_ABSENT;
     wisdom_file all = {0};
-    text key = {0};
-    fftgen_wisdom_entry subject;
-    fftgen_status status = describe(wanted, &key, &subject);
-    subject.batch = batch;
+    const fftgen_wisdom_entry *found = NULL;
+    fftgen_status status = read_all(&wanted->options, false, &all);
     if (status == FFTGEN_OK)
-        status = read_all(&wanted->options, false, &all);
-    wisdom_line *found = NULL;
-    while (status == FFTGEN_OK && (found = nearest(&all, &subject)) &&
-           check_entry(wanted, &found->entry) != FFTGEN_OK) {
-        options_warn(&wanted->options, "stale wisdom for %s is ignored: %s", subject.problem,
-                     fftgen_error());
-        found->is_entry = false;
-    }
+        status = find_entry(wanted, wanted, batch, &all, &found);
+    bool is_same = found && batch_class(found->batch) == batch_class(batch);
+    job twin;
+    if (status == FFTGEN_OK && !found && find_twin(wanted, &twin))
+        status = find_entry(wanted, &twin, batch, &all, &found);
     if (found) {
-        bool same = batch_class(found->entry.batch) == batch_class(batch);
-        *match = same ? WISDOM_SAME_CLASS : WISDOM_OTHER_CLASS;
-        text_printf(schedule, "%s", found->entry.schedule);
+        *match = is_same ? WISDOM_SAME_CLASS : WISDOM_OTHER_CLASS;
+        text_printf(schedule, "%s", found->schedule);
         status = schedule->failed ? error_no_memory() : FFTGEN_OK;
     }
     wisdom_free(&all);
-    text_free(&key);
     return status;
 }
 

@@ -5,11 +5,12 @@
 #include "tune/wisdom_file.h"
 
 #include "format/file.h"
+#include "format/words.h"
+#include "tune/lines.h"
+#include "tune/wisdom_entry.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -18,46 +19,20 @@
 #define FORMAT "fftgen-wisdom "
 #define HEADING FORMAT "1"
 
-enum { DEVICE, TARGET, PROBLEM, BATCH, SCHEDULE, TRIPS, DRIVER, GENERATOR_VERSION, FIELDS };
-
-/* Digits with at most one point, in any locale. */
-static bool read_decimal(const char *digits, double *value) {
-    double unit = 1;
-    bool past_point = false;
-    *value = 0;
-    for (const char *at = digits; *at; at++) {
-        if (*at == '.' && !past_point) {
-            past_point = true;
-        } else if (*at >= '0' && *at <= '9' && at - digits < 18) {
-            *value = *value * 10 + (*at - '0');
-            unit *= past_point ? 10 : 1;
-        } else {
-            return false;
-        }
-    }
-    *value /= unit;
-    return *digits != '\0';
-}
-
-static bool split_entry(char *rest, fftgen_wisdom_entry *entry) {
-    const char *fields[FIELDS];
-    for (int i = 0; i < FIELDS; i++) {
-        fields[i] = rest;
-        rest += strcspn(rest, "\t");
-        if ((*rest == '\t') != (i < FIELDS - 1) || (rest == fields[i] && i != DRIVER))
-            return false;
-        *rest++ = '\0';
-    }
-    *entry = (fftgen_wisdom_entry){.device = fields[DEVICE],
-                                   .target = fields[TARGET],
-                                   .problem = fields[PROBLEM],
-                                   .schedule = fields[SCHEDULE],
-                                   .driver = fields[DRIVER],
-                                   .generator = fields[GENERATOR_VERSION]};
-    double batch = 0;
-    bool sound = read_decimal(fields[BATCH], &batch) && read_decimal(fields[TRIPS], &entry->trips);
-    entry->batch = (int64_t)batch;
-    return sound && batch >= 1;
+/* A line that is not sound keeps the reason in place of its problem. */
+static fftgen_status read_entry(const wisdom_file *self, wisdom_line *added) {
+    char *fields = added->line + added->length + 1;
+    fftgen_status status =
+        strlen(fields) < added->length
+            ? error_set(FFTGEN_INVALID, "it is not text")
+            : wisdom_entry_read(fields, self->is_canonical ? NULL : &added->note, &added->entry);
+    if (status == FFTGEN_NO_MEMORY)
+        return status;
+    added->is_entry = status == FFTGEN_OK;
+    added->is_damaged = !added->is_entry;
+    if (added->is_damaged)
+        text_printf(&added->note, "%s", fftgen_error());
+    return added->note.failed ? error_no_memory() : FFTGEN_OK;
 }
 
 fftgen_status wisdom_add_line(wisdom_file *self, const char *line, size_t length) {
@@ -74,20 +49,12 @@ fftgen_status wisdom_add_line(wisdom_file *self, const char *line, size_t length
     memcpy(storage + length + 1, line, length);
     wisdom_line *added = &self->lines[self->count++];
     *added = (wisdom_line){.line = storage, .length = length};
-    if (storage[0] != '#') {
-        added->is_entry =
-            strlen(storage) == length && split_entry(storage + length + 1, &added->entry);
-        added->is_damaged = !added->is_entry;
-    }
-    return FFTGEN_OK;
+    return storage[strspn(storage, " \t")] == '#' ? FFTGEN_OK : read_entry(self, added);
 }
 
 fftgen_status wisdom_add_entry(wisdom_file *self, const fftgen_wisdom_entry *entry) {
-    long long thousandths = llround(fmin(entry->trips, 1e9) * 1000);
     text line = {0};
-    text_printf(&line, "%s\t%s\t%s\t%" PRId64 "\t%s\t%lld.%03lld\t%s\t%s", entry->device,
-                entry->target, entry->problem, entry->batch, entry->schedule, thousandths / 1000,
-                thousandths % 1000, entry->driver, entry->generator);
+    wisdom_entry_print(entry, &line);
     fftgen_status status =
         line.failed ? error_no_memory() : wisdom_add_line(self, text_string(&line), line.length);
     text_free(&line);
@@ -96,47 +63,54 @@ fftgen_status wisdom_add_entry(wisdom_file *self, const fftgen_wisdom_entry *ent
 
 void wisdom_remove(wisdom_file *self, size_t index) {
     free(self->lines[index].line);
+    text_free(&self->lines[index].note);
     self->lines[index] = self->lines[--self->count];
 }
 
 void wisdom_free(wisdom_file *self) {
-    for (size_t i = 0; i < self->count; i++)
-        free(self->lines[i].line);
+    while (self->count > 0)
+        wisdom_remove(self, self->count - 1);
     free(self->lines);
     *self = (wisdom_file){0};
 }
 
-static fftgen_status check_heading(const char *name, const char *line, size_t length) {
-    if (length == strlen(HEADING) && memcmp(line, HEADING, length) == 0)
+static fftgen_status check_heading(const char *name, const line_reader *at) {
+    char typed[128] = "";
+    char words[sizeof typed + 2] = "";
+    memcpy(typed, at->line, at->length < sizeof typed ? at->length : sizeof typed - 1);
+    typed[strcspn(typed, "#")] = '\0';
+    if (words_tidy(typed, words, sizeof words) && strcmp(words, HEADING) == 0)
         return FFTGEN_OK;
-    if (length > strlen(FORMAT) && memcmp(line, FORMAT, strlen(FORMAT)) == 0)
-        return error_set(FFTGEN_BAD_FILE, "%s is wisdom of a version other than '" HEADING "'",
-                         name);
-    return error_set(FFTGEN_BAD_FILE, "%s is not wisdom: it does not start with '" HEADING "'",
-                     name);
+    if (strncmp(words, FORMAT, strlen(FORMAT)) == 0)
+        return error_set(FFTGEN_BAD_FILE,
+                         "%s:%zu: this is wisdom of a version other than '" HEADING "'", name,
+                         at->number);
+    return error_set(FFTGEN_BAD_FILE, "%s:%zu: this is not wisdom, which starts with '" HEADING "'",
+                     name, at->number);
 }
 
 fftgen_status wisdom_parse(wisdom_file *self, const char *name, const char *data, size_t bytes) {
-    for (size_t start = 0, number = 1; start < bytes; number++) {
-        const char *line = data + start;
-        const char *end = memchr(line, '\n', bytes - start);
-        size_t length = end ? (size_t)(end - line) : bytes - start;
-        start += length + 1;
-        if (length > 0 && line[length - 1] == '\r')
-            length--;
-        if (number == 1) {
-            TRY(check_heading(name, line, length));
-        } else if (length > 0) {
-            TRY(wisdom_add_line(self, line, length));
-            self->lines[self->count - 1].number = number;
+    bool has_heading = false;
+    for (line_reader at = {.data = data, .bytes = bytes}; lines_next(&at);) {
+        size_t indent = 0;
+        while (indent < at.length && (at.line[indent] == ' ' || at.line[indent] == '\t'))
+            indent++;
+        if (indent == at.length)
+            continue;
+        if (!has_heading && at.line[indent] != '#') {
+            TRY(check_heading(name, &at));
+            has_heading = true;
+            continue;
         }
+        TRY(wisdom_add_line(self, at.line, at.length));
+        self->lines[self->count - 1].number = at.number;
     }
     return FFTGEN_OK;
 }
 
 fftgen_status wisdom_read(wisdom_file *self, const char *path) {
     text content = {0};
-    fftgen_status status = file_read(path, &content);
+    fftgen_status status = lines_read(path, &content);
     if (status == FFTGEN_OK)
         status = wisdom_parse(self, path, text_string(&content), content.length);
     text_free(&content);
@@ -163,8 +137,13 @@ static fftgen_status write_sorted(wisdom_file *self, const char *path) {
         text_append(&content, self->lines[i].line, self->lines[i].length);
         text_append(&content, "\n", 1);
     }
-    fftgen_status status =
-        content.failed ? error_no_memory() : file_write(path, content.data, content.length);
+    fftgen_status status = content.failed ? error_no_memory() : FFTGEN_OK;
+    if (status == FFTGEN_OK &&
+        (self->count >= LINES_MOST || content.length >> 20 >= LINES_MOST_MIB))
+        status = error_set(FFTGEN_IO_ERROR, "%s is full: wisdom may have %d lines and %d MiB", path,
+                           LINES_MOST, LINES_MOST_MIB);
+    if (status == FFTGEN_OK)
+        status = file_write(path, content.data, content.length);
     text_free(&content);
     return status;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char *line; /* as written; the entry's strings follow it in the same allocation */
     size_t length;
     fftgen_wisdom_entry entry;
+    text note;     /* the entry's problem in canonical form, or what is damaged */
     bool is_entry; /* or else a comment, or damaged */
     bool is_damaged;
     size_t number; /* in its file, from 1 */
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     wisdom_line *lines;
     size_t count;
+    bool is_canonical; /* the lines still to come need no tidying, which saves time */
 } wisdom_file;
 
 /* Both add to `self`. FFTGEN_BAD_FILE means that the text is not wisdom of this version. */

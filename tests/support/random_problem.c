@@ -318,6 +318,10 @@ static bool attempt(maker *self, family drawn) {
         add_strides(self, &bound, &bound.out);
     if (!parses(self, &bound))
         return false;
+    functions *opened = NULL;
+    if (self->limits->functions && functions_open(&bound, NULL, &opened) != FFTGEN_OK)
+        return false;
+    functions_close(opened);
     made->options.scale = draw_scale(self, &bound);
     return true;
 }
