@@ -6,6 +6,8 @@
 
 #define DIMENSIONS (SCHEDULE_FACTORS + PROBLEM_DIMS)
 #define MANY (1 << 20)
+/* A permuted load touches at most the cache lines of its row, and 32 lines hold this many points. */
+#define PERMUTED_SPAN 512
 
 typedef struct {
     double stride;
@@ -53,7 +55,9 @@ static double visible_extent(const view *self, int unit) {
     double extent = (double)extent_of(self->data, unit);
     for (int at = (int)(self->edge - stages);; at += self->is_load ? 1 : -1) {
         if (walk_unit(self->data, &stages[at]) == unit)
-            extent = stages[at].permutes ? 1 : fmax(1, floor(extent / stages[at].radix));
+            extent = !stages[at].permutes ? fmax(1, floor(extent / stages[at].radix))
+                     : self->is_load      ? fmax(1, floor(PERMUTED_SPAN / extent))
+                                          : 1;
         if (self->is_load ? at + 1 == self->data->outline->count || !merged[at + 1] : !merged[at])
             return extent;
     }

@@ -1,6 +1,8 @@
 /* Follows the extent of every factor through the stages, to size each pass and its accesses. */
 #include "gen/walk.h"
 
+#include "gen/radices.h"
+
 #include <math.h>
 
 #define USUAL_BATCH_BYTES (512.0 * 1024 * 1024)
@@ -111,7 +113,7 @@ static step_shape step_of(const stage_outline *stage, int64_t others, int64_t ex
         step.spared_loads *= 2;
         step.spared_cost = 0;
     }
-    step.liveness = r > 7 && is_prime(r) ? 1.3 : 1;
+    step.liveness = largest_prime_factor(r) > 7 ? 1.3 : 1;
     return step;
 }
 

@@ -7,11 +7,12 @@
 
 #include "format/profile.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define PROBLEM "c2c f32 2048" /* each of its leading schedules is one kernel */
-#define CANDIDATES 6
+#define CANDIDATES 8
 #define REFUSED (-1)
 
 /* Schedules are told apart by their source, and numbered as they first come. */
@@ -19,8 +20,8 @@ static struct {
     uint64_t sources[CANDIDATES];
     int source_count;
     int spills[CANDIDATES];
-    int compiled;
-    int alive;
+    atomic_int compiled;
+    atomic_int alive;
 } compiler;
 
 static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,
@@ -105,11 +106,11 @@ static void test_choices(const job *planned, fftgen_device *device, const candid
         int compiled;
         const char *what;
     } cases[] = {
-        {{64, 0, 0, 0, 0, 0}, 0, 1, "a small spill is kept"},
-        {{65, 300, 8, 0, 0, 0}, 2, 3, "the first that hardly spills replaces one that does"},
-        {{400, REFUSED, 0, 0, 0, 0}, 2, 3, "one that the device refuses is passed over"},
-        {{400, 300, 500, 100, 200, 0}, 3, 5, "if the first five all spill, the least is kept"},
-        {{100, 100, 500, 200, 200, 0}, 0, 5, "which may be the model's choice"},
+        {{24, 0, 0, 0, 0, 0, 0, 0}, 0, 1, "a small spill is kept"},
+        {{200, 300, 8, 200, 200, 200, 200, 0}, 2, 7, "one that hardly spills replaces it"},
+        {{400, REFUSED, 0, 90, 90, 90, 90, 0}, 2, 7, "one that the device refuses is passed over"},
+        {{400, 300, 500, 100, 200, 300, 300, 0}, 3, 7, "if seven all spill, the least is kept"},
+        {{100, 150, 500, 200, 200, 200, 200, 0}, 0, 7, "which may be the model's choice"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         memcpy(compiler.spills, cases[i].spills, sizeof compiler.spills);

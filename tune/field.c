@@ -1,6 +1,8 @@
 /* The entrants of a search, and the threads that build them. */
 #include "tune/field.h"
 
+#include "tune/spills.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +35,7 @@ static void build(field *self, entrant *chosen) {
     job own = self->job;
     if (chosen->origin != FROM_SEED)
         own.options.cache = "none"; /* hundreds of losers would push out what is in use */
+    bool is_default = chosen->is_default;
     chosen->state = BUILDING;
     self->building++;
     self->turn++;
@@ -42,6 +45,8 @@ static void build(field *self, entrant *chosen) {
     if (chosen->status != FFTGEN_OK)
         text_printf(&chosen->failure, "%s", fftgen_error());
     double seconds = host_seconds() - start;
+    if (chosen->status == FFTGEN_OK && is_default)
+        avoid_spills(&own, self->device, &chosen->plan);
     pthread_mutex_lock(&self->lock);
     double weight = seconds > self->build_seconds ? 0.4 : 0.1;
     self->build_seconds += weight * (seconds - self->build_seconds);
@@ -88,8 +93,9 @@ fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, 
     return self->builder_count ? FFTGEN_OK : error_set(FFTGEN_NO_MEMORY, "cannot start a thread");
 }
 
-fftgen_status field_enter(field *self, const char *schedule, double estimate, entrant_origin origin,
-                          double priority, entrant **entered) {
+static fftgen_status enter(field *self, entrant like, const char *schedule, entrant **entered) {
+    entrant_origin origin = like.origin;
+    double priority = like.priority;
     entrant **link = &self->entrants;
     while (*link && strcmp((*link)->schedule, schedule) != 0)
         link = &(*link)->next;
@@ -105,10 +111,11 @@ fftgen_status field_enter(field *self, const char *schedule, double estimate, en
         found->schedule = copy;
         found->origin = origin;
         found->priority = priority;
+        found->is_default = like.is_default;
     }
     pthread_mutex_lock(&self->lock);
     *link = found;
-    found->estimate = fmax(found->estimate, estimate);
+    found->estimate = fmax(found->estimate, like.estimate);
     if (found->origin != FROM_SEED && origin != FROM_RANKING &&
         (found->origin != origin || priority < found->priority)) {
         found->origin = origin;
@@ -119,6 +126,19 @@ fftgen_status field_enter(field *self, const char *schedule, double estimate, en
     if (entered)
         *entered = found;
     return FFTGEN_OK;
+}
+
+fftgen_status field_enter(field *self, const char *schedule, double estimate, entrant_origin origin,
+                          double priority, entrant **entered) {
+    entrant like = {.estimate = estimate, .origin = origin, .priority = priority};
+    return enter(self, like, schedule, entered);
+}
+
+fftgen_status field_enter_default(field *self, const candidate *choice, double priority,
+                                  entrant **entered) {
+    entrant like = {
+        .estimate = choice->trips, .origin = FROM_SEED, .priority = priority, .is_default = true};
+    return enter(self, like, choice->schedule, entered);
 }
 
 void field_set_deadline(field *self, double deadline) {
@@ -137,6 +157,18 @@ static void wait_briefly(field *self) {
     pthread_cond_timedwait(&self->changed, &self->lock, &until);
 }
 
+static void follow_plan(entrant *self) {
+    if (!self->plan || !self->is_default)
+        return;
+    char *schedule = strdup(fftgen_plan_schedule(self->plan));
+    if (schedule) {
+        free(self->schedule);
+        self->schedule = schedule;
+    } else {
+        self->status = error_no_memory();
+    }
+}
+
 entrant *field_take(field *self, bool *is_idle) {
     pthread_mutex_lock(&self->lock);
     *is_idle = self->built + self->building == 0 && !next_to_build(self);
@@ -149,6 +181,7 @@ entrant *field_take(field *self, bool *is_idle) {
     while (taken && taken->state != BUILT)
         taken = taken->next;
     if (taken) {
+        follow_plan(taken);
         taken->state = TAKEN;
         taken->was_taken = true;
         self->built--;

@@ -21,6 +21,7 @@ typedef struct entrant {
     entrant_origin origin;
     entrant_state state;
     double priority; /* among those of its origin; the lowest is built first */
+    bool is_default; /* it becomes what an untuned plan gets, which may be another schedule */
     /* The builder's until the entrant is taken, and the search's from then on. */
     fftgen_plan *plan;
     fftgen_status status;
@@ -57,6 +58,9 @@ fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, 
 /* Enters a schedule, or raises the claim of the same one entered before. `entered` may be NULL. */
 fftgen_status field_enter(field *self, const char *schedule, double estimate, entrant_origin origin,
                           double priority, entrant **entered);
+/* Enters the cost model's first choice as a seed, and as the default. */
+fftgen_status field_enter_default(field *self, const candidate *choice, double priority,
+                                  entrant **entered);
 void field_set_deadline(field *self, double deadline);
 /* Waits a few milliseconds for an entrant whose build has ended, well or not. If there is none,
  * `is_idle` says whether none is on its way either. */

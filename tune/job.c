@@ -4,16 +4,12 @@
 #include "format/profile.h"
 #include "runtime/measure.h"
 #include "tune/generated.h"
+#include "tune/spills.h"
 #include "tune/wisdom.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#define HARMLESS_SPILL_BYTES 64
-#define SPILL_CANDIDATES 5 /* with the model's choice */
-/* Heavy spills about double the time, so a schedule that much slower is no remedy. */
-#define SPILL_SLOWDOWN 2
 
 fftgen_status options_read(const fftgen_tool_options *given, fftgen_tool_options *options) {
     if (given && given->size < sizeof *given)
@@ -160,30 +156,6 @@ static fftgen_status load_shrinking(const job *self, fftgen_device *device, fftg
         status = error_set(first, "%s", text_string(&cause));
     text_free(&cause);
     return status;
-}
-
-static int spill_of(const fftgen_plan *plan) {
-    return plan_usage(plan).spill_bytes;
-}
-
-/* Spills show only once a kernel is compiled. Whatever fails here, `plan` remains a good one. */
-static void avoid_spills(const job *self, fftgen_device *device, fftgen_plan **plan) {
-    generate_request request = job_request(self, NULL);
-    candidate_list list;
-    if (spill_of(*plan) <= HARMLESS_SPILL_BYTES ||
-        generate_candidates(&request, SPILL_CANDIDATES, &list) != FFTGEN_OK)
-        return;
-    for (size_t i = 1; i < list.count && spill_of(*plan) > HARMLESS_SPILL_BYTES; i++) {
-        fftgen_plan *other = NULL;
-        if (list.items[i].trips > SPILL_SLOWDOWN * list.items[0].trips ||
-            job_load(self, device, list.items[i].schedule, &other) != FFTGEN_OK)
-            continue;
-        bool is_better = spill_of(other) < spill_of(*plan);
-        fftgen_plan_destroy(is_better ? *plan : other);
-        if (is_better)
-            *plan = other;
-    }
-    candidate_list_free(&list);
 }
 
 fftgen_status job_plan(const job *self, fftgen_device *device, fftgen_plan **plan) {

@@ -10,7 +10,7 @@ libgenerator_la_SOURCES += \
 	tune/dft.c tune/dft.h tune/emit.c tune/field.c tune/field.h tune/inspect.c \
 	tune/generated.c tune/generated.h tune/job.c tune/job.h tune/parallel.c tune/parallel.h \
 	tune/peer.h tune/peer_cufft.c tune/peer_vkfft.c tune/pool.c tune/pool.h \
-	tune/reference.c tune/reference.h tune/rig.c tune/rig.h tune/search.c tune/search.h \
+	tune/reference.c tune/reference.h tune/rig.c tune/rig.h tune/search.c tune/search.h tune/spills.c tune/spills.h \
 	tune/stored.c tune/stored.h tune/trial.c tune/trial.h tune/vkfft_module.h \
 	tune/wisdom.c tune/wisdom.h tune/wisdom_file.c tune/wisdom_file.h \
 	tune/wisdom_entry.c tune/wisdom_entry.h

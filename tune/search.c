@@ -65,7 +65,7 @@ static fftgen_status enter_list(search *self, const entrant *parent) {
     fftgen_status status =
         parent ? generate_neighbours(&request, &list) : generate_candidates(&request, limit, &list);
     if (status == FFTGEN_OK && !parent)
-        status = enter_seed(self, SEED_MODEL, list.items[0].schedule);
+        status = field_enter_default(&self->field, &list.items[0], SEED_MODEL, &self->seeds[SEED_MODEL]);
     double base = parent ? parent->seconds : 1;
     for (size_t i = 0; i < list.count && status == FFTGEN_OK; i++)
         status = field_enter(&self->field, list.items[i].schedule, list.items[i].trips,
