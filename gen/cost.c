@@ -218,7 +218,7 @@ static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, b
     return total;
 }
 
-static double launch_trips(const kernel_view *kernel) {
+double launch_trips(const kernel_view *kernel) {
     const cost_model *model = kernel->where->model;
     const fftgen_profile *device = &kernel->where->device;
     kernel_needs needs = kernel_needs_of(kernel);

@@ -39,8 +39,9 @@ kernel_needs kernel_needs_of(const kernel_view *folded);
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain);
 /* The blocks that a multiprocessor can hold at once. */
 int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs);
-/* Its time, and its mirror's if it has one, over that of a copy of the problem's data; INFINITY if
- * it does not fit. */
+/* One launch's time over that of a copy of the problem's data; INFINITY if it does not fit. */
+double launch_trips(const kernel_view *kernel);
+/* The same for a schedule's kernel, with its way back if it is a convolution's. */
 double kernel_trips(const kernel_view *kernel);
 
 #endif

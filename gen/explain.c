@@ -41,23 +41,31 @@ static json_t *describe_stage(const schedule *plan, const stage_outline *stage, 
     return take_json_string(&words);
 }
 
-static json_t *describe_pass(const schedule *plan, const geometry *shape, int index) {
+static json_t *describe_pass(const schedule *plan, const geometry *shape, int index, bool is_mirror,
+                             join_kind join) {
     const int *option = plan->passes[index].option;
+    int count = shape->outline.count;
     json_t *stages = json_array();
-    for (int i = 0; i < shape->outline.count; i++) {
+    for (int turn = 0; turn < count; turn++) {
+        int i = is_mirror ? count - 1 - turn : turn;
         const stage_outline *stage = &shape->outline.stages[i];
+        bool is_merged = i + is_mirror < count && plan->stage_merged[i + is_mirror];
         if (stage->pass == index)
-            stages = with(stages, describe_stage(plan, stage, plan->stage_merged[i]));
+            stages = with(stages, describe_stage(plan, stage, is_merged));
     }
-    return json_pack("{ss si sI so}", "join",
-                     schedule_options[OPTION_JOIN].words[option[OPTION_JOIN]], "lines",
+    if (shape->passes[index].turns_back)
+        stages = with(stages, json_string("multiply by the filter's spectrum, and go back"));
+    return json_pack("{ss si sI so}", "join", schedule_options[OPTION_JOIN].words[join], "lines",
                      option[OPTION_LINES], "points", (json_int_t)shape->passes[index].handed_over,
                      "stages", stages);
 }
 
+/* A kernel on a convolution's way back is the mirror of the one whose first pass is `first`. */
 static json_t *describe_kernel(const settled *self, const geometry *shape, int first,
-                               const ir_kernel *kernel) {
+                               bool is_mirror, const ir_kernel *kernel) {
+    unfolding room;
     kernel_view view = kernel_at(&self->where, &self->plan, shape, first);
+    kernel_view whole = is_mirror ? kernel_mirrored(&view, &room) : kernel_unfolded(&view, &room);
     int operations = 0;
     int barriers = 0;
     for (int id = 0; id < kernel->node_count; id++) {
@@ -68,21 +76,29 @@ static json_t *describe_kernel(const settled *self, const geometry *shape, int f
     for (const ir_buffer *buffer = kernel->buffers; buffer; buffer = buffer->next)
         shared += buffer->space == SPACE_SHARED ? buffer->count * buffer_element_bytes(buffer) : 0;
     json_t *passes = json_array();
-    for (int index = first; index < first + view.count; index++)
-        passes = with(passes, describe_pass(&self->plan, shape, index));
+    int forward = is_mirror ? 0 : view.count;
+    for (int place = 0; place < whole.count; place++) {
+        int index = first + (place < forward ? place : whole.count - 1 - place);
+        passes = with(passes, describe_pass(&self->plan, shape, index, place >= forward,
+                                            whole.passes[place].option[OPTION_JOIN]));
+    }
     return json_pack("{ss si si sI si si sf so}", "name", kernel->name, "threads", kernel->threads,
                      "cluster", kernel->cluster, "shared", shared, "operations", operations,
-                     "barriers", barriers, "trips", rounded(kernel_trips(&view)), "passes", passes);
+                     "barriers", barriers, "trips", rounded(launch_trips(&whole)), "passes",
+                     passes);
 }
 
 static json_t *describe(const settled *self, const geometry *shape, const ir_program *program) {
     json_t *kernels = json_array();
-    const ir_kernel *kernel = program->kernels;
-    for (int first = 0; kernel && first < self->plan.pass_count; kernel = kernel->next) {
-        if (kernel->is_setup)
+    int first = 0;
+    int end = 0;
+    bool is_mirror = false;
+    for (const ir_kernel *kernel = program->kernels; kernel; kernel = kernel->next) {
+        is_mirror = is_mirror || end == self->plan.pass_count;
+        if (kernel->is_setup || (is_mirror && first == 0))
             continue;
-        kernels = with(kernels, describe_kernel(self, shape, first, kernel));
-        first += kernel_at(&self->where, &self->plan, shape, first).count;
+        schedule_kernel(&self->plan, is_mirror ? first - 1 : end, &first, &end);
+        kernels = with(kernels, describe_kernel(self, shape, first, is_mirror, kernel));
     }
     json_int_t tables = 0;
     for (const ir_table *table = program->tables; table; table = table->next)

@@ -78,6 +78,13 @@ local function sides_coincide(plan)
   return alike and plain and input.type == output.type and plan.axes[#plan.axes].length > 1
 end
 
+--- Whether a convolution's results along an axis lie where the scratch has them. Slots do not.
+---@param axis Axis
+---@return boolean
+local function comes_back_in_place(axis)
+  return assert(axis.filter).suffices and window.is_plain(axis.windows.output) and not axis.is_split
+end
+
 ---@param plan Plan
 ---@param region Region
 ---@return Layout?
@@ -89,7 +96,7 @@ local function find_home(plan, region)
     return window.is_plain(own)
       and not axis:rests_folded()
       and region.extents[axis] == own.length
-      and (not axis.filter or (axis.filter.suffices and window.is_plain(axis.windows.output)))
+      and (not axis.filter or comes_back_in_place(axis))
   end)
   local is_free = layout == problem.output
   if problem.in_place then

@@ -1,5 +1,6 @@
 if GENERATOR
 libtesting_la_SOURCES += tests/support/request.c tests/support/request.h
-tap_programs += tests/interpreter_corners.t tests/interpreter_handover.t tests/planner.t \
+tap_programs += tests/interpreter_corners.t tests/interpreter_fused.t \
+	tests/interpreter_handover.t tests/planner.t \
 	tests/sandbox.t tests/schedule.t tests/simplifier.t
 endif
