@@ -117,6 +117,25 @@ static bool add_pass(const draft *self, int first, int end, const int *stages, s
     return true;
 }
 
+/* False if a pass that is to be paired has nothing to pair. */
+static bool merge_pairings(const problem *task, const draft *self, schedule *result) {
+    unsigned wanted = 0;
+    unsigned done = 0;
+    for (int pass = 0; pass < self->pass_count; pass++)
+        wanted |= self->styles[pass] & STYLE_PAIRED ? 1U << pass : 0;
+    stage_list outline;
+    if (!wanted || stages_outline(task, result, &outline) != FFTGEN_OK)
+        return !wanted;
+    for (int index = 1; index < outline.count; index++) {
+        unsigned pass = 1U << outline.stages[index].pass;
+        if ((wanted & pass) && stages_can_pair(task, result, &outline, index)) {
+            result->stage_merged[index] = true;
+            done |= pass;
+        }
+    }
+    return done == wanted;
+}
+
 bool draft_schedule(const problem *task, const draft *self, schedule *result) {
     int stages[DRAFT_PIECES] = {0};
     result->factor_count = 0;
@@ -140,5 +159,5 @@ bool draft_schedule(const problem *task, const draft *self, schedule *result) {
         if (!(lead->is_padded ? add_convolution : add_pass)(self, first, end, stages, result))
             return false;
     }
-    return true;
+    return merge_pairings(task, self, result);
 }

@@ -24,7 +24,8 @@ enum {
     STYLE_STAGED_STORE = 2,
     STYLE_MERGED = 4,      /* where two axes meet, their stages share registers */
     STYLE_INTERLEAVED = 8, /* the last axis has its first stage before all others */
-    STYLES = 16
+    STYLE_PAIRED = 16,     /* each real() pairs its frequencies in a butterfly's registers */
+    STYLES = 32
 };
 
 typedef struct {

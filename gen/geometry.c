@@ -117,7 +117,16 @@ static step_shape step_of(const stage_outline *stage, int64_t others, int64_t ex
     return step;
 }
 
-static void merge_step(step_shape *into, const step_shape *next) {
+static void merge_step(step_shape *into, step_shape *next) {
+    /* Plain radices share their twiddles. A pairing's two butterflies do not, and have selects. */
+    if (into->is_pairing || next->is_pairing) {
+        into->table_loads *= next->points;
+        into->spared_loads *= next->points;
+        next->table_loads *= into->points;
+        next->spared_loads *= into->points;
+        next->arithmetic += next->points;
+        into->is_pairing = false;
+    }
     into->arithmetic = into->arithmetic * next->points + next->arithmetic * into->points;
     into->table_loads += next->table_loads;
     into->spared_loads += next->spared_loads;

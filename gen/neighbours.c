@@ -147,6 +147,17 @@ static void vary_join(const neighbourhood *self, int index) {
     }
 }
 
+static void vary_pairings(const neighbourhood *self, const stage_list *outline) {
+    for (int index = 1; index < outline->count; index++) {
+        if (!stages_can_pair(self->where->task, self->plan, outline, index))
+            continue;
+        schedule changed = *self->plan;
+        changed.stage_merged[index] = !changed.stage_merged[index];
+        reopen(&changed, outline->stages[index].pass, true);
+        offer(self, &changed);
+    }
+}
+
 void plan_neighbours(const setting *where, const schedule *plan, ranking *near) {
     schedule own = *plan;
     geometry shape;
@@ -159,6 +170,7 @@ void plan_neighbours(const setting *where, const schedule *plan, ranking *near) 
         first += kernel.count;
     }
     vary_radices(&self);
+    vary_pairings(&self, &shape.outline);
     for (int index = 1; index < own.pass_count; index++)
         vary_join(&self, index);
 }

@@ -116,6 +116,8 @@ static int useful_styles(const search *self, trial *each, int pass) {
         const piece *part = &each->sketch.pieces[i];
         if (part->pass == pass && part->is_padded)
             return 0;
+        if (part->pass == pass && part->is_real && part->recipe.factors[0].kind == FACTOR_REAL)
+            styles |= STYLE_PAIRED;
         if (part->pass == pass && i > 0 && part[-1].pass == pass &&
             !problem_is_trigonometric(self->where->task))
             styles |= STYLE_MERGED | STYLE_INTERLEAVED;

@@ -207,6 +207,22 @@ static bool is_plain(const schedule *self, const stage_list *list, const stage_o
     return top->kind == FACTOR_BUTTERFLY && stage->top != list->real_factor[top->axis];
 }
 
+/* templates/paired.lua takes a plain even radix, beside an even number of its like. */
+bool stages_can_pair(const problem *task, const schedule *self, const stage_list *list, int index) {
+    const stage_outline *before = &list->stages[index - 1];
+    const stage_outline *after = &list->stages[index];
+    const factor *top = &self->factors[after->top];
+    bool is_inverse = axis_form_of(task, top->axis) == FORM_FROM_SPECTRUM;
+    const stage_outline *butterfly = is_inverse ? after : before;
+    if (before->top != after->top || (is_inverse ? before : after)->butterflies > 0)
+        return false;
+    int sibling = after->top + 1;
+    while (sibling < butterfly->leaf)
+        sibling = factor_end(self, sibling);
+    return sibling == butterfly->leaf && butterfly->radix % 2 == 0 &&
+           top->length / butterfly->radix % 4 == 0;
+}
+
 /* Whether a thread ends the stage with just the values that its mirror image would start with. */
 static bool is_own_mirror(const schedule *self, const stage_list *list,
                           const stage_outline *stage) {
@@ -217,12 +233,17 @@ static bool is_own_mirror(const schedule *self, const stage_list *list,
 }
 
 /* A factor with stages of its own runs them in a row; only Bluestein's may leave their pass. */
-static fftgen_status check_neighbours(const schedule *self, stage_list *list, int index) {
+static fftgen_status check_neighbours(const problem *task, const schedule *self, stage_list *list,
+                                      int index) {
     const stage_outline *before = &list->stages[index - 1];
     const stage_outline *after = &list->stages[index];
     factor_kind kind = self->factors[before->top].kind;
-    if (self->stage_merged[index] && !(is_plain(self, list, before) && is_plain(self, list, after)))
-        return error_set(FFTGEN_INVALID, "+ in axes= merges only plain complex radices");
+    bool are_plain = is_plain(self, list, before) && is_plain(self, list, after) &&
+                     !problem_is_trigonometric(task);
+    if (self->stage_merged[index] && !are_plain && !stages_can_pair(task, self, list, index))
+        return error_set(FFTGEN_INVALID,
+                         "+ in axes= merges only plain complex radices of a Fourier transform, or "
+                         "the pairing in real() with an even radix that leaves an even rest");
     if (before->closes)
         return FFTGEN_OK;
     if (after->top != before->top)
@@ -267,9 +288,9 @@ static fftgen_status check_cosine(const schedule *self, stage_list *list, int fi
     const stage_outline *stages = list->stages;
     int axis = self->stage_axis[first];
     for (int i = first; i < end; i++) {
-        if (self->stage_axis[i] != axis || self->stage_merged[i])
+        if (self->stage_axis[i] != axis)
             return error_set(FFTGEN_INVALID, "in a cosine or sine transform, the stages of an axis "
-                                             "must come in a row, and cannot merge");
+                                             "must come in a row");
     }
     int unpacks = first;
     int packs = end - 1;
@@ -341,7 +362,7 @@ fftgen_status stages_outline(const problem *task, schedule *self, stage_list *li
     for (int i = 0; i < self->factor_count; i++)
         list->spans[i] = false;
     for (int stage = 1; stage < list->count; stage++)
-        TRY(check_neighbours(self, list, stage));
+        TRY(check_neighbours(task, self, list, stage));
     for (int stage = 1; stage < list->count; stage++)
         TRY(check_boundary(task, self, list, stage));
     for (int stage = 0; problem_is_trigonometric(task) && stage < list->count;

@@ -37,6 +37,8 @@ typedef struct {
 int stages_in(const schedule *self, int first, int end);
 /* Fills in `axes=` if a one-pass schedule left it out, and outlines the stages. */
 fftgen_status stages_outline(const problem *task, schedule *self, stage_list *list);
+/* Whether the stage `index` and the one before are a pairing and a butterfly that can merge. */
+bool stages_can_pair(const problem *task, const schedule *self, const stage_list *list, int index);
 bool is_prime(int64_t n);
 
 #endif

@@ -181,7 +181,6 @@ function Memory:functions(side)
       index = index,
       batch = self:batch_indices(at),
       batch_extents = list.map(self.given, function(each) return each.extent end),
-      live = ir.both(ir.both(at.exists, request.live), inside),
     })
     return side == "input" and Complex.select(inside, changed, Complex.zero) or changed
   end

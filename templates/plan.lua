@@ -61,6 +61,16 @@ local function turn_back(pass, problem, in_registers)
   end
 end
 
+---@param first Stage
+---@param second Stage
+---@return Stage
+local function merged(first, second)
+  if first.pair or second.pair then
+    return require("paired")[first.pair and "before" or "after"](first, second)
+  end
+  return Stage.merged(first, second)
+end
+
 ---@param axes Axis[]
 ---@param state State
 ---@param options PassOptions
@@ -74,7 +84,7 @@ local function take_pass(axes, state, options)
     state =
       { digits = list.join(list.without(state.digits, stage.takes), stage.leaves), done = done }
     if options.merged[index] then
-      stages[#stages] = Stage.merged(stages[#stages], stage)
+      stages[#stages] = merged(stages[#stages], stage)
     else
       stages[#stages + 1] = stage
     end

@@ -24,10 +24,10 @@ local real = {}
 local function pairing(from, to, half)
   local to_spectrum = to.extent > half
   local pair = digit.new((half + 1) // 2, to_spectrum and to or from)
-  local root = twiddle.table(2 * half, pair.extent, function(k) return k end)
   local self = Stage.new("pair the frequencies k and " .. half .. " - k", { from }, { to })
-  self.extra = { pair }
+  self.extra, self.pair = { pair }, pair
   self.run = function(fetch)
+    local root = twiddle.table(2 * half, pair.extent, function(k) return k end)
     local requests, slots = {}, {}
     local function want(item, k, live)
       requests[#requests + 1] = { at = digit.with(item.at, from, k), live = live }

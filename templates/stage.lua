@@ -24,6 +24,8 @@ local vector = require("vector")
 ---@field takes Digit[] the digits of the data that it uses up
 ---@field leaves Digit[] those that stand in their place afterwards
 ---@field extra Digit[] digits that its items count through, besides those of the data that it keeps
+---@field transforms Digit[]? those that it transforms, if not all that it takes but for the extra
+---@field pair Digit? in the pairing of a real transform, the one that counts the pairs
 ---@field run fun(fetch: Fetch): Slot[]
 ---@field transform fun(x: Vector, item: Request): Vector a butterfly's arithmetic
 ---@field items Request[] this thread's work, which the pass deals out before any stage runs
@@ -201,7 +203,7 @@ end
 ---@return Stage
 function Stage.chained(first, second)
   local self = Stage.new(first.title .. ", and back", first.takes, second.leaves)
-  self.extra = first.extra
+  self.extra, self.transforms = first.extra, first.transforms
   self.run = function(fetch)
     first.items, first.twiddles, second.twiddles = self.items, self.twiddles, self.twiddles
     second.items = list.map(self.items, function(item)

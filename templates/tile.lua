@@ -67,7 +67,8 @@ function Tile:thread_order(index)
   end
   local waiting = {}
   for later = index + 1, last do
-    waiting = list.join(waiting, list.without(stages[later].takes, stages[later].extra))
+    local stage = stages[later]
+    waiting = list.join(waiting, stage.transforms or list.without(stage.takes, stage.extra))
   end
   waiting = self:in_order_of(list.without(digits, list.without(digits, waiting)), source)
   local taken = 0

@@ -54,6 +54,24 @@ static void test_cosine_passes(void) {
     sweep_report(&tally, "cosine transforms over several passes");
 }
 
+static void test_pairings(void) {
+    static const char *const cases[][2] = {
+        {"r2c 8", "real(2x2) axes=0,0+0"},
+        {"c2r 96", "real(4x3x4) axes=0+0,0,0"},
+        {"r2c 168", "real(rader(7:6)x2x6) axes=0,0,0+0 threads=5 lines=3"},
+        {"r2c 480", "real(4x6)x10 axes=0,0+0 / axes=0"},
+        {"c2r 480", "real(6x4)x10 axes=0 / axes=0+0,0"},
+        {"dct2 48x16", "real(6x4);real(2x4) axes=1,1+1,0,0+0"},
+        {"dst3 480", "real(6x4)x10 axes=0 / axes=0+0,0"},
+        {"dct1 25", "real(4x6) axes=0,0+0"},
+        {"conv 48 filter=48 in-real mode=causal", "real(6x2x4) axes=0,0,0+0"},
+        {"corr 3x40 filter=2x9 in-real", "4;real(4x6) axes=1,1+1,0"}};
+    sweep tally = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        add(&tally, cases[i][1], NULL, "%s batch=5", cases[i][0]);
+    sweep_report(&tally, "pairings in a butterfly's registers");
+}
+
 /* With a period of 8, the longer signals take overlap-save. */
 static void test_modes(void) {
     sweep tally = {0};
@@ -109,6 +127,7 @@ int main(int argc, char **argv) {
     tap_start(argc, argv);
     test_cosine_lengths();
     test_cosine_passes();
+    test_pairings();
     test_modes();
     test_convolution_passes();
     test_output_as_scratch();
