@@ -4,6 +4,7 @@
 #include "format/file.h"
 #include "format/manifest.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,14 +129,45 @@ static fftgen_status fetch(const char *folder, const fftgen_file *files, const c
     return status;
 }
 
-static fftgen_status parse_manifest(fftgen_bundle *self, fftgen_file file) {
+typedef struct {
+    fftgen_file file;
+    size_t done;
+    bool is_short; /* of memory */
+} json_feed;
+
+/* Jansson takes a failed allocation for bad syntax, or drops a character and goes on. Only errno
+ * tells, and the next number resets that, so it is read before every byte. */
+static size_t feed_byte(void *to, size_t capacity, void *context) {
+    json_feed *self = context;
+    self->is_short |= errno == ENOMEM;
+    if (capacity == 0 || self->done == self->file.bytes)
+        return 0;
+    *(char *)to = ((const char *)self->file.data)[self->done++];
+    return 1;
+}
+
+fftgen_status file_json(fftgen_file file, json_t **value) {
+    json_feed feed = {.file = file};
     json_error_t fault;
-    self->manifest = json_loadb(file.data, file.bytes, JSON_REJECT_DUPLICATES, &fault);
-    /* Jansson leaves most failed allocations unexplained. */
-    if (!self->manifest && (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory))
-        return error_no_memory();
-    if (!self->manifest)
-        return error_set(FFTGEN_BAD_FILE, "%s, line %d: %s", file.name, fault.line, fault.text);
+    errno = 0;
+    *value = json_load_callback(feed_byte, &feed, JSON_REJECT_DUPLICATES, &fault);
+    if (!feed.is_short && errno != ENOMEM)
+        return *value ? FFTGEN_OK
+                      : error_set(FFTGEN_BAD_FILE, "%s, line %d: %s", file.name, fault.line,
+                                  fault.text);
+    /* An allocation that succeeds at its second try leaves that errno too. */
+    json_t *again = json_loadb(file.data, file.bytes, 0, NULL);
+    bool is_sound = json_equal(*value, again);
+    json_decref(again);
+    if (is_sound)
+        return FFTGEN_OK;
+    json_decref(*value);
+    *value = NULL;
+    return error_no_memory();
+}
+
+static fftgen_status parse_manifest(fftgen_bundle *self, fftgen_file file) {
+    TRY(file_json(file, &self->manifest));
     const char *format = member_string(self->manifest, "format");
     int64_t version = member_integer(self->manifest, "version");
     if (!format || strcmp(format, BUNDLE_FORMAT) != 0)

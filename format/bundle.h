@@ -46,6 +46,9 @@ fftgen_status bundle_write(const fftgen_bundle *bundle, const char *folder);
 fftgen_status bundle_write_embedded(const fftgen_bundle *bundle, const char *name,
                                     const char *folder);
 
+/* Fails with FFTGEN_NO_MEMORY, or with FFTGEN_BAD_FILE and the line. The caller releases `value`.
+ */
+fftgen_status file_json(fftgen_file file, json_t **value);
 /* Appends `value` with Jansson's `flags`. Like the writers, it is in libfftgen only. */
 void text_json(text *out, const json_t *value, size_t flags);
 

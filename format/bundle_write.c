@@ -143,7 +143,10 @@ static fftgen_status list_files(const fftgen_bundle *bundle, text *manifest, fft
 static fftgen_status read_old_manifest(writer *self) {
     bool exists = false;
     TRY(visit(self, BUNDLE_MANIFEST, &exists));
-    json_t *old = json_loadb(text_string(&self->content), self->content.length, 0, NULL);
+    json_t *old = NULL;
+    fftgen_file file = {BUNDLE_MANIFEST, text_string(&self->content), self->content.length};
+    if (exists && file_json(file, &old) == FFTGEN_NO_MEMORY)
+        return FFTGEN_NO_MEMORY;
     const char *format = member_string(old, "format");
     if (format && strcmp(format, BUNDLE_FORMAT) == 0)
         self->old = old;

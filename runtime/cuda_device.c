@@ -83,6 +83,9 @@ static fftgen_status read_profile(CUdevice id, fftgen_profile *profile) {
         .l2_bytes = attribute(id, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
         .memory_bytes = (int64_t)memory,
         .binding_bytes = (int64_t)memory};
+    if (architecture < 10 || !profile->threads || !profile->shared_bytes)
+        return error_set(FFTGEN_DEVICE_ERROR,
+                         "cuDeviceGetAttribute does not give the device's limits");
     snprintf(profile->id, sizeof profile->id, "cuda:%d", id);
     snprintf(profile->driver, sizeof profile->driver, "CUDA %d.%d", version / 1000,
              version % 1000 / 10);

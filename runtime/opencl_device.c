@@ -165,6 +165,7 @@ static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handl
     *handle = opencl_api.clCreateBuffer(((opencl_device *)device)->context, CL_MEM_READ_WRITE,
                                         (size_t)bytes, NULL, &result);
     fftgen_status status = opencl_check(result, "clCreateBuffer");
+    status = result == CL_OUT_OF_RESOURCES ? FFTGEN_NO_MEMORY : status;
     if (status != FFTGEN_OK)
         return error_set(status, "cannot allocate %" PRId64 " bytes: %s", bytes, fftgen_error());
     return FFTGEN_OK;
@@ -191,6 +192,10 @@ static fftgen_status locate(void *handle, bool reads, bool writes, void **whole,
     cl_mem_flags flags = 0;
     cl_mem parent = NULL;
     size_t offset = 0;
+    cl_mem_object_type type = 0;
+    TRY(OPENCL_CALL(clGetMemObjectInfo, handle, CL_MEM_TYPE, sizeof type, &type, NULL));
+    if (type != CL_MEM_OBJECT_BUFFER)
+        return error_set(FFTGEN_INVALID, "it is an image or a pipe");
     TRY(OPENCL_CALL(clGetMemObjectInfo, handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
     if (writes && (flags & CL_MEM_READ_ONLY))
         return error_set(FFTGEN_INVALID, "it is CL_MEM_READ_ONLY, and this plan writes it");
@@ -261,6 +266,21 @@ static fftgen_status read_queue(cl_command_queue queue, opencl_device *facts) {
                        &facts->properties, NULL);
 }
 
+/* The loader would jump through a null pointer for a call that an older driver lacks. */
+static fftgen_status check_device(const opencl_device *self, const char *version) {
+    const fftgen_profile *profile = &self->base.profile;
+    if (!version[0] || !profile->threads || !profile->shared_bytes)
+        return error_set(FFTGEN_DEVICE_ERROR, "clGetDeviceInfo does not give the device's limits");
+    if (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0)
+        return error_set(FFTGEN_UNSUPPORTED, "%s has %s, and OpenCL 1.2 is needed", profile->name,
+                         version);
+    if (!number(self->id, CL_DEVICE_COMPILER_AVAILABLE) ||
+        !number(self->id, CL_DEVICE_ENDIAN_LITTLE))
+        return error_set(FFTGEN_UNSUPPORTED, "%s has no compiler, or is not little-endian",
+                         profile->name);
+    return FFTGEN_OK;
+}
+
 fftgen_status fftgen_opencl_device(cl_command_queue queue, fftgen_device **device) {
     if (!device)
         return error_set(FFTGEN_INVALID, "the place for the device is NULL");
@@ -268,19 +288,19 @@ fftgen_status fftgen_opencl_device(cl_command_queue queue, fftgen_device **devic
     opencl_device facts = {0};
     TRY(library_load(&loader));
     TRY(read_queue(queue, &facts));
+    char version[128];
+    read_text(facts.id, CL_DEVICE_VERSION, version, sizeof version);
+    read_profile(facts.id, &facts.base.profile);
+    TRY(check_device(&facts, version));
+    facts.is_nvidia = number(facts.id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR;
+    /* PoCL caches kernels itself, and compiles one again when it is asked for the binary. */
+    facts.base.has_own_cache = strstr(version, "PoCL") || strstr(version, "pocl");
     opencl_device *self = malloc(sizeof *self);
     if (!self)
         return error_no_memory();
     *self = facts;
-    self->is_nvidia = number(self->id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR;
-    /* PoCL caches kernels itself, and compiles one a second time when it is asked for the binary.
-     */
-    char version[128];
-    read_text(self->id, CL_DEVICE_VERSION, version, sizeof version);
-    self->base.has_own_cache = strstr(version, "PoCL") || strstr(version, "pocl");
     opencl_api.clRetainContext(self->context);
     opencl_api.clRetainCommandQueue(queue);
-    read_profile(self->id, &self->base.profile);
     device_start(&self->base, &opencl_backend);
     *device = &self->base;
     return FFTGEN_OK;
@@ -310,6 +330,8 @@ fftgen_status fftgen_opencl_execute(const fftgen_plan *plan, const fftgen_launch
     TRY(read_queue(queue, &facts));
     if (facts.context != self->context || facts.id != self->id)
         return error_set(FFTGEN_INVALID, "the queue belongs to another context or device");
+    if (wait_count && !wait_list)
+        return error_set(FFTGEN_INVALID, "the list of events to wait for is NULL");
     bool is_unordered = (facts.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     opencl_chain chain = {.queue = queue,
                           .is_unordered = is_unordered,

@@ -89,6 +89,12 @@ static fftgen_status make_kernel(const opencl_device *device, const char *name,
         return error_set(FFTGEN_UNSUPPORTED,
                          "it needs %zu work-items, and the driver allows it %zu", self->threads,
                          most);
+    /* A compiler may add local memory of its own, which otherwise fails only at the launch. */
+    cl_ulong local = 0;
+    TRY(OPENCL_CALL(clGetKernelWorkGroupInfo, self->kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                    sizeof local, &local, NULL));
+    if (local > (cl_ulong)device->base.profile.shared_bytes && !device->is_nvidia)
+        return error_set(FFTGEN_UNSUPPORTED, "it needs %zu bytes of local memory", (size_t)local);
     return FFTGEN_OK;
 }
 

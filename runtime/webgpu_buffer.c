@@ -79,9 +79,10 @@ static fftgen_status read_piece(webgpu_device *self, WGPUBuffer staging, fftgen_
     if (atomic_load(&result) != WGPUMapAsyncStatus_Success)
         return error_set(FFTGEN_DEVICE_ERROR, "WebGPU could not map a buffer to read it");
     const char *mapped = webgpu_api.wgpuBufferGetConstMappedRange(staging, 0, moved);
-    memcpy(to, mapped + lead, (size_t)bytes);
+    if (mapped)
+        memcpy(to, mapped + lead, (size_t)bytes);
     webgpu_api.wgpuBufferUnmap(staging);
-    return FFTGEN_OK;
+    return mapped ? FFTGEN_OK : error_set(FFTGEN_DEVICE_ERROR, "WebGPU gave no mapped range");
 }
 
 fftgen_status webgpu_read(fftgen_device *device, fftgen_buffer from, void *to, int64_t bytes) {

@@ -26,10 +26,11 @@ static library native = {.title = "wgpu-native",
 
 /* One instance for the whole process, since wgpu cannot tell another instance's buffers from its
  * own. The adapters are listed best first. */
-static pthread_once_t adapters_once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t adapters_lock = PTHREAD_MUTEX_INITIALIZER;
 static WGPUInstance instance;
 static WGPUAdapter *adapters;
 static size_t adapter_count;
+static bool is_listed;
 
 static _Thread_local fftgen_status caught;
 
@@ -37,6 +38,10 @@ static int view_length(WGPUStringView view) {
     if (!view.data)
         return 0;
     return (int)(view.length == WGPU_STRLEN ? strlen(view.data) : view.length);
+}
+
+static const char *view_text(WGPUStringView view) {
+    return view.data ? view.data : "";
 }
 
 /* Keeps the first error, with each run of white space made one space. */
@@ -111,9 +116,11 @@ fftgen_status webgpu_submit(webgpu_device *device, WGPUCommandEncoder encoder) {
     return status;
 }
 
+/* A device that was lost says so while it is polled. */
 fftgen_status webgpu_wait(fftgen_device *device) {
+    caught = FFTGEN_OK;
     webgpu_api.wgpuDevicePoll(((webgpu_device *)device)->handle, true, NULL);
-    return FFTGEN_OK;
+    return caught;
 }
 
 /* The types are numbered from discrete GPUs down. */
@@ -125,15 +132,19 @@ static WGPUAdapterType type_of(WGPUAdapter adapter) {
     return type;
 }
 
-static void list_adapters(void) {
+static fftgen_status list_adapters(void) {
     WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
                                  .backends = WGPUInstanceBackend_Primary};
-    instance =
-        webgpu_api.wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
+    if (is_listed)
+        return FFTGEN_OK;
+    if (!instance)
+        instance =
+            webgpu_api.wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
     size_t count = instance ? webgpu_api.wgpuInstanceEnumerateAdapters(instance, NULL, NULL) : 0;
     adapters = count ? calloc(count, sizeof *adapters) : NULL;
+    is_listed = adapters || count == 0;
     if (!adapters)
-        return;
+        return is_listed ? FFTGEN_OK : error_no_memory();
     adapter_count = webgpu_api.wgpuInstanceEnumerateAdapters(instance, NULL, adapters);
     for (size_t i = 1; i < adapter_count; i++) {
         WGPUAdapter adapter = adapters[i];
@@ -142,10 +153,17 @@ static void list_adapters(void) {
             adapters[at] = adapters[at - 1];
         adapters[at] = adapter;
     }
+    return FFTGEN_OK;
 }
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
+}
+
+static fftgen_status check_limits(WGPUStatus status) {
+    if (status == WGPUStatus_Success)
+        return FFTGEN_OK;
+    return error_set(FFTGEN_DEVICE_ERROR, "WebGPU does not give the device's limits");
 }
 
 static void read_limits(const WGPULimits *limits, fftgen_profile *profile) {
@@ -165,22 +183,25 @@ static void read_limits(const WGPULimits *limits, fftgen_profile *profile) {
 
 static fftgen_status describe(size_t index, fftgen_profile *profile) {
     TRY(library_load(&native));
-    pthread_once(&adapters_once, list_adapters);
+    pthread_mutex_lock(&adapters_lock);
+    fftgen_status status = list_adapters();
+    pthread_mutex_unlock(&adapters_lock);
+    TRY(status);
     if (index >= adapter_count)
         return error_set(FFTGEN_NO_DEVICE, "there is no device webgpu:%zu: WebGPU has %zu", index,
                          adapter_count);
     WGPULimits limits = {0};
     WGPUAdapterInfo info = {0};
-    webgpu_api.wgpuAdapterGetLimits(adapters[index], &limits);
+    TRY(check_limits(webgpu_api.wgpuAdapterGetLimits(adapters[index], &limits)));
     webgpu_api.wgpuAdapterGetInfo(adapters[index], &info);
     read_limits(&limits, profile);
     profile->is_gpu = info.adapterType != WGPUAdapterType_CPU;
     profile->subgroup = info.vendorID == NVIDIA_VENDOR ? 32 : 0;
     snprintf(profile->id, sizeof profile->id, "webgpu:%zu", index);
     snprintf(profile->name, sizeof profile->name, "%.*s", view_length(info.device),
-             info.device.data);
+             view_text(info.device));
     snprintf(profile->driver, sizeof profile->driver, "%.*s", view_length(info.description),
-             info.description.data);
+             view_text(info.description));
     webgpu_api.wgpuAdapterInfoFreeMembers(info);
     return FFTGEN_OK;
 }
@@ -191,14 +212,14 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice device, WGPUStr
     if (status == WGPURequestDeviceStatus_Success)
         *(WGPUDevice *)result = device;
     else
-        error_record("WebGPU gave no device: %.*s", view_length(message), message.data);
+        error_record("WebGPU gave no device: %.*s", view_length(message), view_text(message));
 }
 
 static fftgen_status open_device(size_t index, fftgen_device **device) {
     fftgen_profile profile;
     TRY(describe(index, &profile));
     WGPULimits limits = {0};
-    webgpu_api.wgpuAdapterGetLimits(adapters[index], &limits);
+    TRY(check_limits(webgpu_api.wgpuAdapterGetLimits(adapters[index], &limits)));
     WGPUFeatureName timestamps = WGPUFeatureName_TimestampQuery;
     WGPUDeviceDescriptor descriptor = {
         .requiredFeatureCount = webgpu_api.wgpuAdapterHasFeature(adapters[index], timestamps) != 0,
@@ -255,13 +276,15 @@ fftgen_status fftgen_webgpu_device(WGPUDevice handle, fftgen_device **device) {
     if (!handle || !device)
         return error_set(FFTGEN_INVALID, "the WebGPU device or the place for ours is NULL");
     TRY(library_load(&native));
+    WGPULimits limits = {0};
+    TRY(check_limits(webgpu_api.wgpuDeviceGetLimits(handle, &limits)));
     webgpu_device *self = calloc(1, sizeof *self);
     if (!self)
         return error_no_memory();
     webgpu_api.wgpuDeviceAddRef(handle);
     self->handle = handle;
     self->queue = webgpu_api.wgpuDeviceGetQueue(handle);
-    webgpu_api.wgpuDeviceGetLimits(handle, &self->limits);
+    self->limits = limits;
     read_limits(&self->limits, &self->base.profile);
     pthread_mutex_init(&self->scope_lock, NULL);
     device_start(&self->base, &webgpu_backend);

@@ -1,9 +1,17 @@
 /* What plans, threads and devices share, and what must outlive what. */
+#include "format/file.h"
 #include "runtime/plan.h"
 #include "tests/runtime/pairs.h"
+#ifdef HAVE_CUDA
+#include "runtime/cuda_shared.h"
+#endif
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #define DENSE "c2c f32 2 batch=5"
-#define THREADS 8
+#define THREADS 16
 
 typedef struct {
     fftgen_device *device;
@@ -15,7 +23,7 @@ typedef struct {
 
 /* Batches of different sizes make the queue's workspace grow under the other threads. */
 static fftgen_status launch_often(const worker *self, const fftgen_plan *own) {
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 6; i++) {
         fftgen_launch launch = pairs_launch(self->device, 1 + 40 * i + self->index);
         launch.scale = self->index + 1;
         fftgen_status status = fftgen_execute(i % 2 ? own : self->common, &launch);
@@ -104,6 +112,57 @@ static void test_second_device(fftgen_device *device, const fftgen_profile *prof
     fftgen_plan_destroy(plan);
 }
 
+static int64_t resident_bytes(void) {
+    text facts = {0};
+    char *second = NULL;
+    file_read("/proc/self/statm", &facts);
+    (void)strtoll(text_string(&facts), &second, 10);
+    int64_t pages = strtoll(second, NULL, 10);
+    text_free(&facts);
+    return pages * sysconf(_SC_PAGESIZE);
+}
+
+/* What is taken of a CUDA device, by any process. Other APIs do not tell. */
+static int64_t taken_bytes(fftgen_device *device) {
+    size_t left = 0;
+    size_t whole = 0;
+#ifdef HAVE_CUDA
+    void *driver = device->backend == &cuda_backend ? dlopen("libcuda.so.1", RTLD_NOW) : NULL;
+    CUresult (*ask)(size_t *, size_t *) = NULL;
+    bool pushed = false;
+    if (driver && (*(void **)&ask = dlsym(driver, "cuMemGetInfo_v2")) &&
+        cuda_enter(device, &pushed) == FFTGEN_OK)
+        cuda_leave(pushed, cuda_check(ask(&left, &whole), "cuMemGetInfo"));
+#endif
+    (void)device;
+    return (int64_t)(whole - left);
+}
+
+/* The first tenth lets the driver's pools fill. */
+static void test_many_plans(fftgen_device *device, fftgen_target target) {
+    enum { PLANS = 10000, MARGIN = 8 << 20 };
+    fftgen_bundle *bundle = pairs_bundle(DENSE, target);
+    int64_t host = 0;
+    int64_t taken = 0;
+    fftgen_status status = FFTGEN_OK;
+    for (int i = -PLANS / 10; status == FFTGEN_OK && i < PLANS; i++) {
+        float data[2][20] = {{0}};
+        fftgen_plan *plan = NULL;
+        host = i == 0 ? resident_bytes() : host;
+        taken = i == 0 ? taken_bytes(device) : taken;
+        status = fftgen_plan_load(device, bundle, NULL, NULL, &plan);
+        status = status ? status : fftgen_execute_host(plan, data[0], data[1]);
+        fftgen_plan_destroy(plan);
+    }
+    host = resident_bytes() - host;
+    taken = taken_bytes(device) - taken;
+    tap_ok(status, "%d plans run", PLANS);
+    tap_check(host < MARGIN && taken < MARGIN,
+              "and memory grows by %d KiB on the host and %d KiB on CUDA", (int)(host / 1024),
+              (int)(taken / 1024));
+    fftgen_bundle_close(bundle);
+}
+
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *context) {
     (void)context;
     test_tables(device);
@@ -112,6 +171,8 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     fftgen_plan *common = pairs_plan(device, DENSE, NULL);
     test_threads(device, common, profile->target);
     fftgen_plan_destroy(common);
+    if (tap_full())
+        test_many_plans(device, profile->target);
 }
 
 int main(int argc, char **argv) {

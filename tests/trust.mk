@@ -1,5 +1,24 @@
 ## Bad input, faults and concurrency. docs/trust.md says what each shows.
 
+mock_sources = tests/runtime/mock.c tests/runtime/mock.h
+if HAVE_CUDA
+mock_sources += tests/runtime/mock_cuda.c
+endif
+if HAVE_OPENCL
+mock_sources += tests/runtime/mock_opencl.c
+endif
+if HAVE_WEBGPU
+mock_sources += tests/runtime/mock_webgpu.c
+endif
+mock_flags = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=strdup \
+	-Wl,--wrap=strndup,--wrap=library_load
+
+tap_programs += tests/faults.t tests/threads.t
+tests_faults_t_SOURCES = tests/faults.c $(mock_sources)
+tests_faults_t_LDFLAGS = $(mock_flags)
+tests_threads_t_SOURCES = tests/threads.c $(mock_sources)
+tests_threads_t_LDFLAGS = $(mock_flags)
+
 if GENERATOR
 EXTRA_PROGRAMS += fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/json.c tests/fuzz/main.c tests/fuzz/manifest.c \

@@ -1,0 +1,60 @@
+/* Stand-ins for the drivers and for the allocator, which fail on demand and count what is alive.
+ * A program that links them gets one device of each back end, whose kernels do nothing. */
+#ifndef FFTGEN_TEST_MOCK_H
+#define FFTGEN_TEST_MOCK_H
+
+#include "runtime/library.h"
+
+#include <stdatomic.h>
+
+typedef enum { FAULT_ALLOCATION, FAULT_DRIVER } fault_kind;
+
+/* How much it matters that a call's failure comes back to the caller. */
+typedef enum {
+    CALL_OPTIONAL, /* there may be a way round */
+    CALL_NEEDED,
+    CALL_CONTEXT /* with no context nothing can be freed, but then the driver has freed it */
+} call_role;
+
+typedef struct {
+    const char *call; /* NULL until it has happened */
+    call_role role;
+} fault;
+
+/* Makes the call of this kind fail that comes after `passes` others; none if that is negative. */
+void mock_arm(fault_kind kind, long passes);
+fault mock_fault(void);
+long mock_calls(fault_kind kind);
+/* Allocations on the host, objects of the drivers, and breaches of a driver's rules. */
+long mock_live_allocations(void);
+long mock_live_objects(void);
+extern atomic_long mock_breaches;
+/* What the OpenCL device says of itself, and of each kernel's local memory. */
+extern const char *mock_opencl_version;
+extern size_t mock_opencl_local_bytes;
+
+/* The rest is for the drivers. */
+
+bool mock_fails(const char *call, call_role role);
+#define FAILS(role) mock_fails(__func__, role)
+
+typedef struct {
+    atomic_int references;
+    void *owner;
+    uint64_t flags;
+    size_t bytes;
+    _Alignas(16) char data[];
+} mock_object;
+
+void *mock_create(size_t bytes);
+void mock_retain(void *object);
+void mock_release(void *object);
+/* Counts a breach unless the bytes lie in the object. */
+char *mock_bytes(void *object, size_t offset, size_t bytes);
+
+void mock_cuda(void);
+void mock_nvrtc(library *compiler);
+void mock_opencl(void);
+void mock_webgpu(void);
+
+#endif
