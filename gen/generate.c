@@ -162,7 +162,7 @@ fftgen_status generate_bundle(const generate_request *request, fftgen_bundle *bu
         fftgen_status status = bundle_add_program(bundle, program, request->profile);
         bool is_general = !program->when;
         generate_free(program);
-        if (status || is_general || !aligned)
+        if (status || is_general || !aligned || request->only_aligned)
             return status;
     }
 }

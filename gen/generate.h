@@ -12,6 +12,7 @@ typedef struct {
     const char *schedule;         /* whole or partial; NULL leaves it all to the cost model */
     const char *templates;        /* a folder that overrides the built-in templates, or NULL */
     const fftgen_file *functions; /* sources by name, ending with a NULL name; or NULL */
+    bool only_aligned; /* leaves out the variant for buffers that are not aligned to pairs */
 } generate_request;
 
 /* Adds the problem's kernels and tables to `bundle`. A second call for the same problem and target

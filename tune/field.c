@@ -33,8 +33,10 @@ static entrant *next_to_build(const field *self) {
 /* Call with the lock held. It is let go meanwhile. */
 static void build(field *self, entrant *chosen) {
     job own = self->job;
-    if (chosen->origin != FROM_SEED)
+    if (chosen->origin != FROM_SEED) {
         own.options.cache = "none"; /* hundreds of losers would push out what is in use */
+        own.only_aligned = true;    /* the other variant is not timed, and takes as long to build */
+    }
     bool is_default = chosen->is_default;
     chosen->state = BUILDING;
     self->building++;

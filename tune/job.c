@@ -77,6 +77,7 @@ static fftgen_status find_profile(job *self, const fftgen_device *device, fftgen
 
 fftgen_status job_start(job *self, const fftgen_device *device, fftgen_target target,
                         const char *words, const fftgen_tool_options *options) {
+    self->only_aligned = false;
     TRY(options_read(options, &self->options));
     TRY(problem_parse(words, &self->problem));
     return find_profile(self, device, target);
@@ -87,7 +88,8 @@ generate_request job_request(const job *self, const char *schedule) {
                               .profile = &self->profile,
                               .schedule = schedule,
                               .templates = self->options.templates,
-                              .functions = self->options.functions};
+                              .functions = self->options.functions,
+                              .only_aligned = self->only_aligned};
 }
 
 fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule) {
