@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -43,13 +44,16 @@ class Row:
 
 def read_suite(path: Path) -> dict[str, str]:
     """The class of each problem, in the suite's order."""
-    with path.open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8-sig") as file:
         return {line["problem"]: line["class"] for line in csv.DictReader(file, delimiter="\t")}
 
 
 def run_suite(command: str, suite: dict[str, str], results: Path) -> None:
     """A problem that fails is missing from the results, and the table says so."""
-    with tempfile.NamedTemporaryFile("w") as listed, results.open("w", encoding="utf-8") as out:
+    with (
+        tempfile.NamedTemporaryFile("w", encoding="utf-8") as listed,
+        results.open("w", encoding="utf-8") as out,
+    ):
         listed.write("\n".join(suite) + "\n")
         listed.flush()
         arguments = [*shlex.split(command), "--json", "--list", listed.name]
@@ -165,7 +169,7 @@ def panel(group: str, rows: list[Row]) -> list[str]:
     def down(trips: float) -> float:
         return PANEL_HEIGHT * (top - math.log(trips)) / (top - bottom)
 
-    shapes = [label(PANEL_WIDTH / 2, -8, f'<tspan font-weight="bold">{group}</tspan>')]
+    shapes = [label(PANEL_WIDTH / 2, -8, f'<tspan font-weight="bold">{escape(group)}</tspan>')]
     for tick in (tick for tick in (1, 1.5, 2, 3, 5, 10, 20, 50) if math.log(tick) < top):
         colour = "#555" if tick == 1 else "#ddd"
         shapes.append(f'<path d="M0 {down(tick):.1f}h{PANEL_WIDTH}" stroke="{colour}"/>')
@@ -196,7 +200,7 @@ def plot(rows: list[Row]) -> str:
     ]
     for index, name in enumerate(libraries(rows)):
         x = width - 250 + 80 * index
-        shapes += [marker(name, x, 14), label(x + 8, 18, TITLES.get(name, name), "start")]
+        shapes += [marker(name, x, 14), label(x + 8, 18, escape(TITLES.get(name, name)), "start")]
     for index, (group, members) in enumerate(groups.items()):
         x = MARGIN + index % COLUMNS * (PANEL_WIDTH + MARGIN)
         y = MARGIN + 10 + index // COLUMNS * (PANEL_HEIGHT + MARGIN)

@@ -7,7 +7,9 @@ examples_bare_kernel_LDADD = $(OPENCL_LIBS) -lm
 endif
 
 if GENERATOR
-tap_helpers += examples/first examples/embedded
+tap_helpers += examples/first examples/embedded examples/convolution examples/spectrogram
+examples_convolution_LDADD = libfftgen.la -lm
+examples_spectrogram_LDADD = libfftgen.la -lm
 examples_first_LDADD = libfftgen.la -lm
 
 ## A rule that generates a bundle and embeds it.

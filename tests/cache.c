@@ -3,53 +3,13 @@
 #include "format/file.h"
 #include "runtime/cuda_compiler.h"
 #include "tests/runtime/pairs.h"
+#include "tests/support/census.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-typedef enum { LOOK, AGE, FLIP, CUT } treatment;
-
-typedef struct {
-    int files;
-    int64_t bytes;
-    uint64_t identity; /* changes when a file is replaced */
-} census;
-
-static void treat(const char *path, const struct stat *facts, treatment how) {
-    text content = {0};
-    struct timespec earlier = {.tv_sec = facts->st_mtime - 100};
-    if (how == AGE)
-        utimensat(AT_FDCWD, path, (struct timespec[]){earlier, earlier}, 0);
-    if (how >= FLIP && file_read(path, &content) == FFTGEN_OK && content.length > 0) {
-        content.data[content.length - 1] ^= 1;
-        file_write(path, content.data, how == CUT ? 5 : content.length);
-    }
-    text_free(&content);
-}
-
-static census visit(const char *folder, treatment how) {
-    census found = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *file; listing && (file = readdir(listing));) {
-        char path[4096];
-        struct stat facts;
-        snprintf(path, sizeof path, "%s/%s", folder, file->d_name);
-        if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
-            continue;
-        found.files++;
-        found.bytes += facts.st_size;
-        found.identity += facts.st_ino;
-        treat(path, &facts, how);
-    }
-    if (listing)
-        closedir(listing);
-    return found;
-}
 
 static void store(const char *folder, char name, size_t bytes) {
     static char value[300000];
@@ -91,7 +51,7 @@ static void test_entries(void) {
     store(folder, 'a', 100);
     tap_check(find(folder, 'a') == 100 && find(folder, 'b') == 0, "an entry has its key alone");
     for (treatment how = FLIP; how <= CUT; how++) {
-        visit(folder, how);
+        census_take(folder, how);
         tap_check(find(folder, 'a') == 0, "a %s entry is a miss", how == CUT ? "cut" : "changed");
         store(folder, 'a', 100);
         tap_check(find(folder, 'a') == 100, "and is mended by the next store");
@@ -105,11 +65,11 @@ static void test_bound(void) {
     folder_make(folder);
     file_write(stranger, "mine", 4);
     for (const char *name = "abcdef"; *name; name++) {
-        visit(folder, AGE);
+        census_take(folder, AGE);
         find(folder, 'a');
         store(folder, *name, 300000);
     }
-    tap_check(visit(folder, LOOK).bytes <= 1 << 20, "the cache keeps to its size");
+    tap_check(census_take(folder, LOOK).bytes <= 1 << 20, "the cache keeps to its size");
     tap_check(find(folder, 'a') && !find(folder, 'd') && find(folder, 'e') && find(folder, 'f'),
               "by dropping what was used longest ago");
     tap_check(file_exists(stranger), "and never another's file");
@@ -137,7 +97,8 @@ static void test_processes(void) {
     bool all_succeed = true;
     for (size_t i = 0; i < COUNT_OF(children); i++)
         all_succeed &= succeeds(children[i]);
-    tap_check(all_succeed && visit(folder, LOOK).files == 1, "processes see only whole entries");
+    tap_check(all_succeed && census_take(folder, LOOK).files == 1,
+              "processes see only whole entries");
 }
 
 #ifdef HAVE_CUDA
@@ -197,12 +158,13 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     (void)profile, (void)context;
 
     tap_check(plans_and_runs(device, folder), "a plan runs from a cold cache");
-    census cold = visit(folder, LOOK);
+    census cold = census_take(folder, LOOK);
     tap_check(cold.files > 0, "which then holds its kernel");
-    tap_check(plans_and_runs(device, folder) && visit(folder, FLIP).identity == cold.identity,
+    tap_check(plans_and_runs(device, folder) && census_take(folder, FLIP).identity == cold.identity,
               "and from a warm one, which it does not write");
-    census damaged = visit(folder, LOOK);
-    tap_check(plans_and_runs(device, folder) && visit(folder, LOOK).identity != damaged.identity,
+    census damaged = census_take(folder, LOOK);
+    tap_check(plans_and_runs(device, folder) &&
+                  census_take(folder, LOOK).identity != damaged.identity,
               "and from a damaged one, which it mends");
     file_write(tap_scratch_path("plain"), "", 0);
     tap_check(plans_and_runs(device, tap_scratch_path("plain/cache")),

@@ -3,43 +3,8 @@
 # shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/support/tap.sh"
-
-# ends STATUS ARGUMENT...: runs the command into the files `out` and `err`.
-ends() {
-    expected=$1
-    shift
-    "$fftgen" "$@" >out 2>err
-    status=$?
-    cat out err
-    [ "$status" = "$expected" ]
-}
-
-# prints PATTERN ARGUMENT...
-prints() {
-    pattern=$1
-    shift
-    ends 0 "$@" && grep -q -e "$pattern" out
-}
-
-fails_in_one_line() {
-    cause=$2
-    expected=$1
-    shift 2
-    ends "$expected" "$@" && [ ! -s out ] && [ "$(wc -l <err)" -eq 1 ] && grep -qF -e "$cause" err &&
-        [ ! -e generated ] && [ ! -e result ]
-}
-
-# refuses STATUS CAUSE ARGUMENT...
-refuses() {
-    tap_check "refuses: $2" fails_in_one_line "$@"
-}
-
-# npy TYPE SHAPE BYTES: an array of zeros.
-npy() {
-    printf '\223NUMPY\001\000\166\000%-117s\n' \
-        "{'descr': '$1', 'fortran_order': False, 'shape': ($2), }"
-    dd if=/dev/zero bs=1 count="$3" 2>/dev/null
-}
+# shellcheck source=tests/support/command.sh
+. "$source_root/tests/support/command.sh"
 
 tap_check "--version" prints '^fftgen [0-9]' --version
 tap_check "--help" prints 'explain .*schedule' --help
@@ -61,7 +26,9 @@ refuses 2 "--cubin needs the target cuda" --n 8 --target wgsl --cubin
 refuses 2 "did you mean 'sm_90'?" --n 8 --arch sm90
 refuses 2 "length 0" 'c2c f32 0'
 refuses 2 "unknown action 'marge'" wisdom marge
-refuses 1 "dct2" 'dct2 f32 8'
+refuses 2 "did you mean 'causal'?" --kind conv --n 8 --filter 3 --mode casual
+refuses 2 "only run does" check 'conv 8' --filter taps.npy
+refuses 2 "NAME=NUMBER or NAME=FILE.npy" check 8 --extra gain=loud
 refuses 1 "f64" --n 8 --precision f64 --target wgsl
 refuses 1 "WGSL has no f64" --n 8 --precision f64 --target all
 refuses 1 "opencl:99" check 8 --device opencl:99
@@ -124,6 +91,34 @@ f64_passes_over_wgsl() {
 }
 tap_check "with no --target, f64 goes to the targets that have it" f64_passes_over_wgsl
 
+brings_its_filter() {
+    printf 'conv 8 filter=3 in-real\ncorr 8 filter=3 in-real\n' >filters.txt
+    ends 0 --list filters.txt --target wgsl -o filters &&
+        [ "$(grep -c '"problem": "r2c' filters/manifest.json)" = 1 ] &&
+        [ "$(find filters -name 'r2c*.wgsl' | wc -l)" = 1 ]
+}
+tap_check "convolutions bring their filter's problem, once" brings_its_filter
+
+mkdir 'Мои #1' other
+echo 'return function(x) return 2 * x end' >'Мои #1/Gain 二.lua'
+echo 'return function(x) return 3 * x end' >'other/Gain 二.lua'
+printf '8 load="Мои #1/Gain 二.lua" # doubled\n' >'список 1.txt'
+printf 'problem;note\n"8 load=""Мои #1/Gain 二.lua""";x\n' >quoted.csv
+paths_stay_text() {
+    ends 0 --n 8 --load 'Мои #1/Gain 二.lua' --target opencl && folder=$(cat out) &&
+        [ "${folder%/*}" = generated ] || return
+    for list in 'список 1.txt' quoted.csv; do
+        prints '"folder": "\\"é\\" \*/"' --list "$list" --target opencl --json -o '"é" */' &&
+            diff -r "$folder" '"é" */' || return
+    done
+}
+tap_check "a function's path may hold spaces, # and any script" paths_stay_text
+rm -r generated
+printf '8 load="other/Gain 二.lua"\n' >>'список 1.txt'
+refuses 2 "other functions of the same names" --list 'список 1.txt'
+refuses 2 "not a C identifier" --n 8 --embed --name 'x;y'
+refuses 2 "a device function's name is" --n 8 --device-function --name '../x'
+
 if [ -w /dev/full ]; then
     reports_a_full_disk() {
         ! "$fftgen" --version >/dev/full
@@ -131,12 +126,7 @@ if [ -w /dev/full ]; then
     tap_check "output that is lost is a failure" reports_a_full_disk
 fi
 
-device=${FFTGEN_TEST_DEVICES:-$("$fftgen" devices 2>/dev/null | awk 'NR == 2 { print $1 }')}
-device=${device%%,*}
-if [ -z "$device" ]; then
-    tap_missing opencl "there is no device" "the commands that need a device"
-    tap_finish
-fi
+need_device "the commands that need a device"
 
 # WebGPU does not say how much memory it has.
 if [ "${device%:*}" != webgpu ]; then
@@ -162,15 +152,14 @@ printf '4 batch=9\n4 inverse\nr2c 4\n8\n' >several.txt
 "$fftgen" --list several.txt --device "$device" -o several >/dev/null
 tap_check "a bundle's problem is picked by flags" prints '^c2c f32 4 batch=2 inverse$' \
     run --bundle several --inverse --device "$device" complex.npy picked.npy
-rm -r generated
 refuses 2 "both fit" run --bundle several --device "$device" complex.npy result
 refuses 1 "none of the bundle's 4" run --bundle several '4 norm=ortho' complex.npy result
 refuses 1 "not a regular file" run --bundle several 4 --device "$device" complex.npy several
 
 goes_on() {
-    printf 'dct2 8\n8\n' >mixed.txt
+    printf '8 load=absent.lua\n8\n' >mixed.txt
     ends 1 check --list mixed.txt --device "$device" && grep -q '^c2c f32 8 .* ok ' out &&
-        grep -q '^fftgen: mixed.txt:1: .*dct2' err && grep -q '1 of 2 problems failed' err
+        grep -q '^fftgen: mixed.txt:1: .*absent.lua' err && grep -q '1 of 2 problems failed' err
 }
 tap_check "a list goes on after a row that fails" goes_on
 

@@ -1,6 +1,6 @@
 /* Seeded random problems that mix every option, on each real device: within its own limits, and
  * within the tiny profile's, where small problems take several passes. FFTGEN_TEST_SEEDS=FIRST:END
- * picks other seeds. */
+ * picks other seeds, and FFTGEN_TEST_SHARD shares them among processes. */
 #include "tests/support/random_problem.h"
 #include "tests/support/verdict.h"
 
@@ -21,9 +21,15 @@ static fftgen_status run_case(fftgen_device *device, const random_case *made, co
 
 static void test_seed(fftgen_device *device, const fftgen_profile *profile, uint64_t seed) {
     const char *arch = seed % 2 ? "tiny" : NULL;
-    random_limits limits = {.points = arch ? 600 : tap_full() ? 6000 : 200, .f64 = profile->f64};
+    random_limits limits = {.points = arch         ? 600
+                                      : tap_full() ? 6000
+                                                   : 200,
+                            .f64 = profile->f64,
+                            .fused = seed % 3 != 0,
+                            .functions = seed % 5 < 2};
+    /* The long ones are few, since their reference takes longer than their kernels. */
     if (!arch && profile->is_gpu)
-        limits.points = 200000;
+        limits.points = seed % 14 == 0 ? 200000 : 10000;
     random_case made;
     random_problem_make(seed, &limits, &made);
     fftgen_plan *plan = NULL;

@@ -9,6 +9,8 @@ report() {
     [ "$status" = 0 ] && grep -q 'relative error' output
 }
 
+judge=report
+
 # example FACILITY NAME ARGUMENT...
 example() {
     facility=$1
@@ -23,16 +25,36 @@ example() {
     if [ "$status" = 77 ]; then
         tap_missing "$facility" "$(tail -n 1 output)" "$name"
     else
-        tap_check "$name" report
+        tap_check "$name" "$judge"
     fi
 }
 
 example opencl first
 example opencl embedded
+example opencl convolution
 for kernel in "$source_root"/generated/sample/*.cl; do
     example opencl bare_kernel "${kernel%/*}" "${kernel##*/}"
 done
 example cuda cuda_graph
 example opencl opencl_events
 example webgpu webgpu_encoder
+
+# A second of stereo at 8 kHz, with a chunk to pass over. The first channel is a tone of 2 kHz.
+{
+    printf 'RIFF\060\175\0\0WAVEfmt \020\0\0\0\1\0\2\0\100\037\0\0\0\175\0\0\4\0\020\0'
+    printf 'note\3\0\0\0odd\0data\0\175\0\0'
+    # shellcheck disable=SC2046 # One word for each period.
+    printf '\0\0\0\160\0\100\0\160\0\0\0\160\0\300\0\160%.0s' $(seq 2000)
+} >tone.wav
+
+# The picture has 63 frames of 257 bins, and the middle bin is the brightest in the middle frame.
+# shellcheck disable=SC2317
+shows_the_tone() {
+    cat output
+    [ "$status" = 0 ] && [ "$(head -n 2 tone.pgm | xargs)" = 'P5 63 257' ] &&
+        tail -c $((63 * 257)) tone.pgm | od -An -v -tu1 -w63 |
+        awk '$32 > most { most = $32; row = NR } END { exit !(row == 129 && most > 220 && $32 < 50) }'
+}
+judge=shows_the_tone
+example opencl spectrogram tone.wav tone.pgm
 tap_finish

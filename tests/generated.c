@@ -2,36 +2,10 @@
 #include "tune/generated.h"
 #include "format/file.h"
 #include "format/profile.h"
+#include "tests/support/census.h"
 #include "tests/support/tap.h"
 
-#include <dirent.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-
-typedef struct {
-    int files;
-    uint64_t identity; /* changes when a file is written anew */
-} census;
-
-static census survey(const char *folder, bool damages) {
-    census found = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *file; listing && (file = readdir(listing));) {
-        char path[4096];
-        struct stat facts;
-        snprintf(path, sizeof path, "%s/%s", folder, file->d_name);
-        if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
-            continue;
-        found.files++;
-        found.identity += facts.st_ino;
-        if (damages && file_write(path, "damaged", 7) != FFTGEN_OK)
-            tap_bail("%s", fftgen_error());
-    }
-    if (listing)
-        closedir(listing);
-    return found;
-}
 
 /* The manifest holds every file's hash, and validating checks that the files are all there. */
 static bool is_as_generated(const char *words, const char *arch, generate_request request,
@@ -60,23 +34,29 @@ int main(int argc, char **argv) {
     const char *cache = tap_scratch_path("bundles");
     const generate_request plain = {0};
     static const char words[] = "r2c f32 2048";
-    tap_check(is_as_generated(words, "sm_90", plain, cache) && survey(cache, false).files == 1,
+    tap_check(is_as_generated(words, "sm_90", plain, cache) && census_take(cache, LOOK).files == 1,
               "a first bundle is kept");
-    uint64_t identity = survey(cache, false).identity;
+    uint64_t identity = census_take(cache, LOOK).identity;
     tap_check(is_as_generated(words, "sm_90", plain, cache) &&
-                  survey(cache, false).identity == identity,
+                  census_take(cache, LOOK).identity == identity,
               "and is found again");
     tap_check(
         is_as_generated("r2c f32 2048 batch=1", "sm_90", plain, cache) &&
             is_as_generated(words, "tiny", plain, cache) &&
             is_as_generated(words, "sm_90", (generate_request){.schedule = "8x16x16"}, cache) &&
-            survey(cache, false).files == 4,
+            census_take(cache, LOOK).files == 4,
         "the batch, the device and the schedule each have their own");
     generate_request overridden = {.templates = tap_scratch_path(".")};
     tap_check(is_as_generated("c2c f32 8", "sm_90", overridden, cache) &&
-                  survey(cache, false).files == 4,
+                  census_take(cache, LOOK).files == 4,
               "nothing is kept from a folder of templates");
-    survey(cache, true);
+    fftgen_file sources[] = {{"gain", "return function(x) return 2 * x end", 35}, {0}};
+    generate_request fused = {.functions = sources};
+    bool is_first_right = is_as_generated("8 load=gain", "sm_90", fused, cache);
+    sources[0].data = "return function(x) return 3 * x end";
+    tap_check(is_first_right && is_as_generated("8 load=gain", "sm_90", fused, cache),
+              "a function whose text has changed gets a new bundle");
+    census_take(cache, FLIP);
     tap_check(is_as_generated(words, "sm_90", plain, cache), "a damaged entry is generated anew");
     tap_check(is_as_generated(words, "sm_90", plain, "none") && !file_exists("none"),
               "the cache can be turned off");

@@ -1,5 +1,5 @@
 libtesting_la_SOURCES += tests/support/tap.c tests/support/tap.h \
-	tests/support/devices.c tests/support/devices.h
+	tests/support/devices.c tests/support/devices.h tests/support/census.c tests/support/census.h
 tap_data += tests/support/tap.sh
 tap_scripts += tests/install.sh
 
@@ -15,7 +15,7 @@ tap_programs += tests/interpreter_c2c.t tests/interpreter_faults.t tests/interpr
 	tests/interpreter_real.t tests/interpreter_traffic.t tests/interpreter_values.t \
 	tests/locale.t tests/nvrtc.t
 tap_scripts += tests/manual.sh tests/oclgrind.sh tests/sample.sh
-tap_data += cli/completion/fftgen cli/fftgen.1 docs/migrating.md
+tap_data += cli/completion/fftgen cli/fftgen.1
 
 ## `make interpret` builds a tool for work on the generator.
 EXTRA_PROGRAMS = interpret

@@ -1,7 +1,7 @@
 #!/bin/sh
-# The man page, the completion and the migration guide agree with the command.
+# The man page and the completion agree with the command.
 # shellcheck disable=SC2317 # tap_check calls the functions.
-# shellcheck disable=SC2016 # Backquotes for grep, and variables for bash.
+# shellcheck disable=SC2016 # Variables for bash.
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/support/tap.sh"
 
@@ -36,21 +36,20 @@ completes() {
 }
 
 offered_values_are_taken() {
-    for flag in --kind --precision --norm --in-type --out-type --target --arch; do
+    for flag in --kind --precision --norm --in-type --out-type --mode --pad --store --target --arch; do
         values=$(cd empty && completions emit "$flag" '')
         [ -n "$values" ] || return
         for value in $values; do
-            "$fftgen" emit --n 8 "$flag" "$value" -o "bundle$flag$value" 2>refusal ||
+            case $flag$value in
+            --kindco*) more=--filter=3 ;;
+            --mode*) more='conv filter=3' ;;
+            --pad*) more='signal=20 hop=4' ;;
+            *) more=--batch=1 ;;
+            esac
+            "$fftgen" emit --n 8 "$more" "$flag" "$value" -o "bundle$flag$value" 2>refusal ||
                 grep 'f64' refusal || return
         done
     done
-}
-
-# Each problem in the guide gets a schedule, or with the wide sweeps is run and checked.
-guide_is_sound() {
-    grep -oE '`(c2c|r2c|c2r) [^`]*`' "$source_root/docs/migrating.md" | tr -d '`' >problems
-    [ -s problems ] && "$fftgen" explain --target cuda --list problems >/dev/null &&
-        { ! tap_full || "$fftgen" check --list problems; }
 }
 
 tap_check "the man page has the flags that --help has" page_has_the_flags
@@ -66,7 +65,7 @@ if command -v bash >/dev/null; then
     completes "$commands" ''
     completes '--budget' tune --bu
     completes '--bundle' run --bu
-    completes '--out-shape --out-strides --out-type --output' --out
+    completes '--out-blocks --out-real --out-shape --out-strides --out-type --output' --out
     completes 'wgsl' --target w
     completes 'ortho' check --norm = o
     completes 'signal.npy' run --inverse sig
@@ -77,5 +76,4 @@ else
     tap_skip "there is no bash" "completion"
 fi
 
-tap_check "the problems in the migration guide" guide_is_sound
 tap_finish

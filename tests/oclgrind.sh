@@ -30,8 +30,15 @@ is_clean() {
 
 "$fftgen" devices >listed
 tap_check "Oclgrind is the OpenCL device" grep "opencl:0.*Oclgrind" listed
-for problem in "c2c f32 2048" "c2c f64 105 batch=41 in-place" "r2c f32 20x67 batch=3"; do
-    tap_check "$problem is clean" is_clean "$problem"
-done
-tap_check "several passes are clean" is_clean "c2c f32 1024 batch=4" --arch tiny
+# A plain run takes every third row, since Oclgrind is slow.
+row=0
+while IFS='	' read -r needs problem arch schedule; do
+    [ "$needs" = any ] || continue
+    row=$((row + 1))
+    tap_full || [ $((row % 3)) = 1 ] || continue
+    set -- "$problem"
+    [ "$arch" = - ] || set -- "$@" --arch "$arch"
+    [ "$schedule" = - ] || set -- "$@" --schedule "$schedule"
+    tap_check "$* is clean" is_clean "$@"
+done <"$source_root/tests/kernels.tsv"
 tap_finish

@@ -232,16 +232,19 @@ static void test_input(void) {
 }
 
 static void test_random_problems(void) {
-    static const char *const words[] = {"r2c",        "c2r",          "bf16",      "f64",
-                                        "planar",     "arena",        "in-place",  "in-real",
-                                        "in-strides", "out-strides",  "?",         ",-",
-                                        "in-shape",   "out-shape",    "+",         ":",
-                                        "in-type=u8", "out-type=i16", "norm=ortho"};
+    static const char *const words[] = {"r2c",        "c2r",          "bf16",       "f64",
+                                        "planar",     "arena",        "in-place",   "in-real",
+                                        "in-strides", "out-strides",  "?",          ",-",
+                                        "in-shape",   "out-shape",    "+",          ":",
+                                        "in-type=u8", "out-type=i16", "norm=ortho", "dct1",
+                                        "dst4",       "corr",         "valid",      "period",
+                                        "channels",   "reflect",      "signal=?",   "out-real",
+                                        "in-blocks",  "load=",        "decibels"};
     int seen[COUNT_OF(words)] = {0};
     bool small = true;
     for (uint64_t seed = 0; seed < 1000; seed++) {
         random_case made;
-        random_problem_make(seed, &(random_limits){.points = 500, .f64 = true}, &made);
+        random_problem_make(seed, &(random_limits){500, true, seed % 2, seed % 4 == 0}, &made);
         small = small && reference_points(&made.problem) <= 500;
         for (size_t i = 0; i < COUNT_OF(words); i++)
             seen[i] += strstr(made.text, words[i]) != NULL;

@@ -110,7 +110,9 @@ static void test_lookup(void) {
               "the nearest class stands in for a missing one");
     tap_check(chooses(path, "sm_80", PROBLEM, 1), "with no batch=, emit takes the largest class");
     tap_check(chooses(path, "sm_86", PROBLEM, 0), "another device does not get it");
-    tap_check(chooses(path, "sm_80", PROBLEM " inverse", 0), "another problem does not get it");
+    tap_check(chooses(path, "sm_80", PROBLEM " planar", 0), "another problem does not get it");
+    tap_check(chooses(path, "sm_80", PROBLEM " inverse norm=ortho", 1),
+              "an inverse, or a norm, borrows the plain problem's entry");
     must(record(path, PROBLEM " batch=99999", 3, 1.25));
     tap_check(chooses(path, "sm_80", PROBLEM, 3) && take_census(path).own == 2 &&
                   holds(path, "\t1.250\t"),
@@ -172,6 +174,37 @@ static void test_damage(void) {
     }
 }
 
+static void test_typed(void) {
+    text content = {0};
+    text_printf(&content,
+                "\xEF\xBB\xBF# by hand\r\n\r\n FFTGEN-Wisdom\t1 # the format\r \t\r  # indented\r\n"
+                " nvidia a100-sxm4-80gb \tCUDA\t\t F32  720 C2C\t2^20 \t%s\t1.5\t\t%s # fast\t\r\n"
+                "NVIDIA A100-SXM4-80GB\tcuda\t720 invrse\t1\t720\t1.0\t\t0.1.0",
+                schedules.items[2].schedule, fftgen_version());
+    const char *path = write_file("typed by hand, 手", text_string(&content));
+    tap_check(chooses(path, "sm_80", PROBLEM, 2), "wisdom as people type it means the same");
+    tap_check(strstr(text_string(&warnings), "手:7: ") && warned("did you mean 'inverse'?"),
+              "a slip in it gets its line, and the nearest word");
+    must(record(path, PROBLEM " batch=1000000", 3, 1));
+    tap_check(take_census(path).own == 1 && chooses(path, "sm_80", PROBLEM, 3) &&
+                  holds(path, "# by hand\n") && warned("damaged"),
+              "tuning again replaces such an entry, and keeps the comments");
+    text_free(&content);
+}
+
+static void test_functions(void) {
+    const char *path = tap_scratch_path("fused");
+    text words = {0};
+    text_printf(&words, PROBLEM " load=\"%s\"",
+                write_file("my gain.lua", "return function(x) return 2 * x end"));
+    must(record(path, text_string(&words), 2, 1));
+    tap_check(chooses(path, "sm_80", words.data, 2), "wisdom serves a problem with a function");
+    write_file("my gain.lua", "return function(x) return 3 * x end");
+    tap_check(chooses(path, "sm_80", words.data, 0) && warned(NULL),
+              "it does not once the function's text has changed");
+    text_free(&words);
+}
+
 static void test_merge(void) {
     const char *into = tap_scratch_path("into");
     const char *from = tap_scratch_path("from");
@@ -192,7 +225,7 @@ static void test_merge(void) {
 }
 
 static void test_processes(void) {
-    enum { WRITERS = 4, EACH = 20 };
+    enum { WRITERS = 8, EACH = 10 };
     const char *path = tap_scratch_path("shared");
     pid_t children[WRITERS];
     for (int w = 0; w < WRITERS; w++) {
@@ -252,6 +285,8 @@ int main(int argc, char **argv) {
     test_stale("no such schedule", fftgen_version(), "a schedule that cannot be read");
     test_stale(schedules.items[1].schedule, "0.0.1", "an older generator's entry");
     test_damage();
+    test_typed();
+    test_functions();
     test_merge();
     test_processes();
     test_shipped();

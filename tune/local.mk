@@ -1,4 +1,4 @@
-EXTRA_DIST += bench/suite.tsv bench/layouts.tsv bench/report.py
+EXTRA_DIST += bench/suite.tsv bench/layouts.tsv bench/report.py bench/fusion.tsv bench/fusion.py
 
 if GENERATOR
 include_HEADERS += include/fftgen-tools.h
