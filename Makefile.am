@@ -20,7 +20,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/include -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) \
 	$(LUA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) $(WEBGPU_CFLAGS) $(VKFFT_CFLAGS) $(FFTW_CFLAGS) \
-	$(MPI_CFLAGS)
+	$(MPI_CFLAGS) $(PYTHON_CFLAGS)
 ## Without contraction, tables and references come out the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra
 
@@ -104,7 +104,8 @@ SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = \
 	export FFTGEN_TEST_SOURCE='$(abs_srcdir)' FFTGEN_TEST_BUILD='$(abs_builddir)' \
 	    FFTGEN_TEST_CC='$(CC) $(CFLAGS) $(LDFLAGS)' FFTGEN_TEST_LDFLAGS='$(LDFLAGS)' \
-	    FFTGEN_TEST_OPENCL_CFLAGS='$(OPENCL_CFLAGS)';
+	    FFTGEN_TEST_MPI_CFLAGS='$(MPI_CFLAGS)' FFTGEN_TEST_MPI_LIBS='$(MPI_LIBS)' \
+	    FFTGEN_TEST_PYTHON='$(PYTHON)' FFTGEN_TEST_OPENCL_CFLAGS='$(OPENCL_CFLAGS)';
 
 check-full:
 	FFTGEN_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
@@ -142,7 +143,8 @@ uninstall-local:
 ## Linters
 
 lint: $(BUILT_SOURCES)
-	$(AM_V_at)LINT_SOURCES='$(SOURCES)' $(SHELL) $(srcdir)/build-aux/lint.sh $(srcdir) '$(CC)' \
+	$(AM_V_at)LINT_SOURCES='$(SOURCES) $(python_compiled)' LINT_PYTHON='$(PYTHON)' \
+	    $(SHELL) $(srcdir)/build-aux/lint.sh $(srcdir) '$(CC)' \
 	    $(DEFS) -DVKFFT_BACKEND=3 $(AM_CPPFLAGS) -I. $(CPPFLAGS) $(AM_CFLAGS)
 
 format-sources:
@@ -158,6 +160,7 @@ include gen/local.mk
 include tune/local.mk
 include cli/local.mk
 include mpi/local.mk
+include bindings/python/local.mk
 include bindings/web/local.mk
 include tests/local.mk
 include tests/runtime.mk

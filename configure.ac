@@ -29,6 +29,7 @@ FFTGEN_CUDA
 FFTGEN_OPENCL
 FFTGEN_WEBGPU
 FFTGEN_MPI
+FFTGEN_PYTHON
 FFTGEN_VKFFT
 FFTGEN_FFTW
 
@@ -44,6 +45,7 @@ fftgen $PACKAGE_VERSION is set up with
   OpenCL back end  $summary_opencl
   WebGPU back end  $summary_webgpu
   MPI              $summary_mpi
+  Python package   $summary_python
   VkFFT (a peer)   $summary_vkfft
   FFTW (tests)     $summary_fftw
 

@@ -55,10 +55,11 @@ lint_each "$(compiled)" clang-tidy --quiet {} -- "$@"
 
 lint "$(files '\.sh$|^quickstart$|^\.ci/run$|^cli/completion/')" shellcheck -x --source-path="$source"
 
-python=$(files '\.py$')
+python=$(files '\.pyi?$')
 lint "$python" ruff check --quiet --no-cache --line-length 100
 lint "$python" ruff format --quiet --no-cache --line-length 100 --diff
-lint "$python" mypy --strict --cache-dir "$work/mypy"
+lint "$(echo "$python" | grep -v /bindings/python/tests/)" mypy --strict --cache-dir "$work/mypy" \
+    --python-executable "$(command -v "${LINT_PYTHON:-python3}")"
 
 web=$(files '^bindings/web/.*\.[jt]s$')
 config=$source/bindings/web/deno.json

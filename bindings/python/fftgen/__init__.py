@@ -1,0 +1,28 @@
+"""Fourier transforms on CUDA, OpenCL and WebGPU devices, for NumPy, CuPy and PyTorch arrays."""
+
+from . import _native, fft
+from ._devices import Device, device, devices, set_device, use_device
+from ._plan import Plan, cache
+from ._signal import Filter, convolve, correlate, spectrogram, stft
+from ._tools import Report, bench, check, tune
+
+__version__ = _native.version
+__all__ = [
+    "Device",
+    "Filter",
+    "Plan",
+    "Report",
+    "bench",
+    "cache",
+    "check",
+    "convolve",
+    "correlate",
+    "device",
+    "devices",
+    "fft",
+    "set_device",
+    "spectrogram",
+    "stft",
+    "tune",
+    "use_device",
+]

@@ -1,0 +1,367 @@
+"""Where arrays live: in host memory, or on a CUDA device under PyTorch or CuPy.
+
+A place views its arrays, makes new ones, and runs launches on them. PyTorch and CuPy are never
+imported here: whoever holds one of their arrays has done that.
+"""
+
+import functools
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._devices import Device, device
+from ._forms import SCALARS, Form, dense_form
+from ._types import Array
+
+# What a launch takes in the place of an array: a DLPack capsule, or on the host the array itself.
+Operand: TypeAlias = Any
+Extras: TypeAlias = tuple[tuple[str, object], ...]
+
+_DLPACK_HOST_TYPES = (1, 3)  # plain and pinned memory
+
+
+class Launch(NamedTuple):
+    """All of a launch that stays the same from one call to the next."""
+
+    plan: object
+    items: int  # the outermost batch count
+    scale: float
+    late: Extras  # the values of the problem's `?`
+    workspace: Form | None
+    result: Form
+    in_place: bool
+
+
+class Place(ABC):
+    device: Device
+    is_host = False
+
+    @abstractmethod
+    def holds(self, thing: object) -> bool:
+        """Whether it is the kind of array that callers get from here."""
+
+    @abstractmethod
+    def operand(self, array: Array) -> Operand: ...
+
+    @abstractmethod
+    def describe(self, operand: Operand, /) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
+        """The fields of its Form."""
+
+    @abstractmethod
+    def address(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def empty(self, form: Form) -> Array: ...
+
+    @abstractmethod
+    def receive(self, array: NDArray[Any]) -> Array:
+        """A host array's values, here."""
+
+    @abstractmethod
+    def run(self, launch: Launch, extras: Extras, *planes: Operand) -> None:
+        """`planes` are the input and the output, and then their imaginary planes or None."""
+
+    def form(self, array: Array) -> Form:
+        return Form(*self.describe(self.operand(array)))
+
+    def loads(self, form: Form) -> bool:
+        """Whether an input should be transformed as it lies."""
+        return form.dtype in SCALARS
+
+    def assign(self, target: Array, values: Array) -> None:
+        target[...] = values
+
+    def copy(self, values: Array, form: Form) -> Array:
+        result = self.empty(form)
+        self.assign(result, values)
+        return result
+
+    def dense(self, array: Array, dtype: str) -> Array:
+        """A row-major array of this type, which is `array` itself if that is one."""
+        form = self.form(array)
+        wanted = dense_form(dtype, form.shape)
+        return array if form.dtype == dtype and form.lies_as(wanted) else self.copy(array, wanted)
+
+    def restore(self, array: Array) -> Array:
+        """The array as the kind that the caller gave."""
+        return array
+
+    def deliver(self, result: Array, out: Array) -> Array:
+        """What the caller gets: `out` if there is one, which then holds the result."""
+        if out is None:
+            return self.restore(result)
+        if out is result:
+            self.mark_written(out)
+        else:
+            self.assign(out, self.restore(result))
+        return out
+
+    def stream(self) -> int:
+        return 0
+
+    def is_capturing(self) -> bool:
+        return _native.is_capturing(self.stream())
+
+    def wait(self) -> None:
+        """Waits for the launches so far."""
+
+    def mark_written(self, array: Array) -> None:
+        """Tells the array's library that a launch wrote to it."""
+
+
+class Host(Place):
+    """NumPy arrays, which are copied to the device and back."""
+
+    is_host = True
+
+    def __init__(self, on: Device, torch: Any) -> None:
+        self.device = on
+        self.torch = torch  # the module, if the caller's arrays are its tensors
+
+    def holds(self, thing: object) -> bool:
+        return isinstance(thing, self.torch.Tensor if self.torch else np.ndarray)
+
+    def operand(self, array: Array) -> Operand:
+        return array
+
+    def describe(self, operand: Operand, /) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
+        strides = tuple(stride // max(operand.itemsize, 1) for stride in operand.strides)
+        return operand.dtype.name, operand.shape, strides
+
+    def address(self, array: Array) -> int:
+        return int(array.ctypes.data)
+
+    def loads(self, form: Form) -> bool:
+        return super().loads(form) and form.is_dense()
+
+    def empty(self, form: Form) -> Array:
+        if form.lies_as(dense_form(form.dtype, form.shape)):
+            return np.empty(form.shape, form.dtype)
+        first, end = form.span()
+        strides = [stride * form.item_bytes for stride in form.strides]
+        return np.ndarray(form.shape, form.dtype, np.empty(end - first, np.uint8), -first, strides)
+
+    def receive(self, array: NDArray[Any]) -> Array:
+        return array
+
+    def restore(self, array: Array) -> Array:
+        return self.torch.from_numpy(array) if self.torch else array
+
+    def run(self, launch: Launch, extras: Extras, *planes: Operand) -> None:
+        buffers: list[tuple[object, int] | None] = []
+        for source, target in zip(planes[::2], planes[1::2], strict=True):
+            if launch.in_place:
+                buffers += [self._allocate(source, target)] * 2
+            else:
+                buffers += [self._allocate(source), self._allocate(target)]
+            self._transfer(buffers[-2], source, uploads=True)
+        staged = tuple((name, self._stage(value)) for name, value in extras)
+        _native.execute(
+            launch.plan, None, launch.items, launch.scale, launch.late + staged, None, *buffers
+        )
+        for buffer, target in zip(buffers[1::2], planes[1::2], strict=True):
+            self._transfer(buffer, target, uploads=False)
+
+    def _stage(self, value: object) -> object:
+        if not isinstance(value, np.ndarray):
+            return value
+        buffer = self._allocate(value)
+        self._transfer(buffer, value, uploads=True)
+        return buffer
+
+    def _allocate(self, *arrays: Array) -> tuple[object, int] | None:
+        """Device memory for all of these at once, and the offset of their index 0 in it."""
+        spans = [self.form(array).span() for array in arrays if array is not None]
+        if not spans:
+            return None
+        offset = -(min(first for first, _ in spans) // 16 * 16)
+        size = offset + max(end for _, end in spans)
+        return _native.allocate(self.device.address, (size + 3) // 4 * 4), offset
+
+    def _transfer(self, buffer: tuple[object, int] | None, array: Array, uploads: bool) -> None:
+        if buffer and array is not None:
+            first, end = self.form(array).span()
+            place = (buffer[0], buffer[1] + first)
+            _native.transfer(place, self.address(array) + first, end - first, uploads)
+
+
+class Cuda(Place):
+    """Arrays that kernels use where they are, on their library's current stream.
+
+    A workspace comes from the library's allocator and goes back at once. That is safe because
+    the allocator hands it out again only behind the work on this stream, and it is what makes a
+    launch fit for graph capture.
+    """
+
+    describe = staticmethod(_native.form)
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+        self.device = device(f"cuda:{index}")
+
+    def address(self, array: Array) -> int:
+        return _native.address(self.operand(array))
+
+    def run(self, launch: Launch, extras: Extras, *planes: Operand) -> None:
+        plan, items, scale, late, needed, _, _ = launch
+        workspace = needed and self.operand(self.empty(needed))
+        _native.execute(plan, self.stream(), items, scale, late + extras, workspace, *planes)
+
+
+class Torch(Cuda):
+    def __init__(self, torch: Any, index: int) -> None:
+        super().__init__(index)
+        self.torch = torch
+        self._home = torch.device("cuda", index)
+        self._export = torch.utils.dlpack.to_dlpack
+        # The public way to the stream takes as long as a launch.
+        self._raw_stream: Callable[[int], int] = getattr(
+            torch._C,
+            "_cuda_getCurrentRawStream",
+            lambda index: torch.cuda.current_stream(index).cuda_stream,
+        )
+
+    def holds(self, thing: object) -> bool:
+        return isinstance(thing, self.torch.Tensor)
+
+    def operand(self, array: Array) -> Operand:
+        return self._export(array)
+
+    def empty(self, form: Form) -> Array:
+        dtype, shape, strides = form
+        torch = self.torch
+        return torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=self._home)
+
+    def receive(self, array: NDArray[Any]) -> Array:
+        return self.torch.from_numpy(array.copy()).to(self._home)
+
+    def stream(self) -> int:
+        return self._raw_stream(self.index)
+
+    def wait(self) -> None:
+        self.torch.cuda.current_stream(self.index).synchronize()
+
+    def mark_written(self, array: Array) -> None:
+        self.torch.autograd.graph.increment_version(array)
+
+
+class CuPy(Cuda):
+    def __init__(self, cupy: Any, index: int) -> None:
+        super().__init__(index)
+        self.cupy = cupy
+
+    def _entered(self) -> Any:
+        return self.cupy.cuda.Device(self.index)
+
+    def holds(self, thing: object) -> bool:
+        return isinstance(thing, self.cupy.ndarray)
+
+    def operand(self, array: Array) -> Operand:
+        with self._entered():
+            return array.__dlpack__(stream=-1)  # no ordering is needed on its own stream
+
+    def empty(self, form: Form) -> Array:
+        first, end = form.span()
+        strides = tuple(stride * form.item_bytes for stride in form.strides)
+        with self._entered():
+            memory = self.cupy.cuda.alloc(end - first)
+            return self.cupy.ndarray(
+                form.shape, form.dtype, memory + -first if first else memory, strides
+            )
+
+    def receive(self, array: NDArray[Any]) -> Array:
+        with self._entered():
+            return self.cupy.asarray(array)
+
+    def assign(self, target: Array, values: Array) -> None:
+        with self._entered():
+            target[...] = values
+
+    def stream(self) -> int:
+        return int(self.cupy.cuda.get_current_stream(self.index).ptr)
+
+    def wait(self) -> None:
+        with self._entered():
+            self.cupy.cuda.get_current_stream().synchronize()
+
+
+_host_place = functools.cache(Host)
+_torch_place = functools.cache(Torch)
+_cupy_place = functools.cache(CuPy)
+
+
+def _has_whole_strides(array: Array) -> bool:
+    return not any(stride % max(array.itemsize, 1) for stride in array.strides)
+
+
+def _locate_host(x: Any, on: Device | None, torch: Any = None) -> tuple[Place, Array]:
+    if hasattr(x, "__dlpack_device__") and not isinstance(x, np.ndarray):
+        if x.__dlpack_device__()[0] not in _DLPACK_HOST_TYPES:
+            raise TypeError(f"on a GPU fftgen takes CuPy and PyTorch arrays, not {type(x)}")
+        if not hasattr(x, "__array__"):
+            x = np.from_dlpack(x)
+    array = np.asarray(x)
+    if not (array.dtype.isnative and _has_whole_strides(array)):
+        array = array.astype(array.dtype.newbyteorder("="))
+    return _host_place(device(on), torch), array
+
+
+def _locate_tensor(torch: Any, x: Any, on: Device | None) -> tuple[Place, Array]:
+    if x.requires_grad:
+        if torch.is_grad_enabled():
+            raise RuntimeError("fftgen records no gradients: use detach() or torch.no_grad()")
+        x = x.detach()
+    # DLPack has no way to say that a view is conjugated or negated.
+    if x.is_conj() or x.is_neg():
+        x = x.resolve_conj().resolve_neg()
+    if x.layout is not torch.strided:
+        raise TypeError(f"fftgen takes strided tensors, not {x.layout}")
+    if x.is_cuda:
+        return _torch_place(torch, x.get_device()), x
+    if not x.is_cpu:
+        raise TypeError(f"fftgen takes tensors on the CPU or on CUDA, not on {x.device}")
+    if x.dtype in (torch.bfloat16, torch.complex32):  # which NumPy lacks
+        x = x.to(torch.complex64 if x.is_complex() else torch.float32)
+    return _locate_host(x.numpy(), on, torch)
+
+
+def locate(x: Any, on: Device | None = None) -> tuple[Place, Array]:
+    """Where `x` is transformed, and `x` as that place's array. `on` is for host arrays."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(x, torch.Tensor):
+        return _locate_tensor(torch, x, on)
+    cupy = sys.modules.get("cupy")
+    if cupy and isinstance(x, cupy.ndarray):
+        place = _cupy_place(cupy, x.device.id)
+        if _has_whole_strides(x):
+            return place, x
+        return place, place.copy(x, dense_form(x.dtype.name, x.shape))
+    return _locate_host(x, on)
+
+
+def bring(x: Any, place: Place) -> Array:
+    """A second operand, such as a window, in the first one's place. Only host arrays are moved."""
+    own, array = locate(x, place.device)
+    if own.is_host:
+        return place.receive(array)
+    if own is not place:
+        raise ValueError("the arrays belong to different devices or libraries")
+    return array
+
+
+def locate_output(out: Any, place: Place, shape: tuple[int, ...]) -> tuple[Form, bool]:
+    """Checks `out`. Gives its form, and whether a launch may write straight to it."""
+    if not place.holds(out):
+        raise TypeError("return arrays must be of ArrayType, and of the input's library")
+    own, array = locate(out, place.device)
+    if own is not place:
+        raise ValueError("the output is not on the input's device")
+    form = place.form(array)
+    if form.shape != shape:
+        raise ValueError(f"output array has wrong shape: {form.shape}, not {shape}")
+    return form, array is out and not place.is_host

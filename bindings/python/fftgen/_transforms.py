@@ -1,0 +1,208 @@
+"""From an array and the arguments of an `fftgen.fft` function to launches, and running those."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ._forms import Form, dense_form, dtype_of, normal_axis
+from ._places import Launch, Place, locate, locate_output
+from ._plan import cache, launch_of
+from ._problems import MOST_DIMENSIONS, batch_of, input_words, joined, layout_words
+from ._types import Array
+
+WHOLE = -1  # as a length: the input's own
+
+# Hermitian transforms are the real ones with the other sign, which is a conjugation.
+_FUNCTIONS = {"conjugate": "return function(x) return conj(x) end"}
+# Three axes leave at most four runs of batch dimensions in a dense array, and one for its pairs.
+_AXES_AT_A_TIME = 3
+
+
+class Request(NamedTuple):
+    kind: str  # as in a problem
+    inverse: bool
+    norm: str | None
+    axes: tuple[int, ...]  # may repeat, and count from the end
+    lengths: tuple[int | None, ...]
+    orthogonalize: bool = False
+
+
+class _Step(NamedTuple):
+    """What one problem does."""
+
+    kind: str
+    lengths: dict[int, int]  # by axis
+
+
+def _steps(request: Request, shape: tuple[int, ...]) -> Iterator[_Step]:
+    """Takes the axes in NumPy's order, as many at a time as one problem can."""
+    kind = request.kind
+    axes = [normal_axis(axis, len(shape)) for axis in request.axes]
+    is_real = kind in ("r2c", "c2r")
+    most = _AXES_AT_A_TIME if len(shape) >= MOST_DIMENSIONS else len(shape)
+    last = len(axes) - 1
+    step = _Step("c2c" if is_real else kind, {})
+    for index in range(last + 1) if kind == "c2r" else range(last, -1, -1):
+        axis, length = axes[index], request.lengths[index]
+        if length is None and kind == "c2r" and index == last:
+            length = 2 * (shape[axis] - 1)
+        elif length is None or length == WHOLE:
+            length = shape[axis]
+        if length < 1:
+            raise ValueError(f"Invalid number of FFT data points ({length}) specified.")
+        if axis in step.lengths or len(step.lengths) == most:
+            yield step
+            step = _Step("c2c" if is_real else kind, {})
+        step = _Step(kind if index == last else step.kind, {**step.lengths, axis: length})
+    yield step
+
+
+def _real_axis(step: _Step) -> int | None:
+    axes = list(step.lengths)
+    return {"r2c": axes[0], "c2r": axes[-1]}.get(step.kind)
+
+
+def _result(step: _Step, source: Form) -> Form:
+    """Dense, with its dimensions in the order of the input's."""
+    shape = [step.lengths.get(d, n) for d, n in enumerate(source.shape)]
+    halved = _real_axis(step)
+    if step.kind == "r2c" and halved is not None:
+        shape[halved] = shape[halved] // 2 + 1
+    is_complex = step.kind in ("c2c", "r2c") or (step.kind != "c2r" and source.is_complex)
+    return dense_form(dtype_of(source.precision, is_complex), shape, source.order())
+
+
+def _scale(step: _Step, request: Request) -> float:
+    """The norm is a launch argument, so that every norm shares one plan."""
+    extension = {"dct1": -1, "dst1": 1}.get(step.kind, 0)
+    is_trigonometric = step.kind.startswith("d")
+    points = math.prod(
+        2 * (n + extension) if is_trigonometric else n for n in step.lengths.values()
+    )
+    divides = "backward" if request.inverse else "forward"
+    power = -0.5 if request.norm == "ortho" else -float((request.norm or "backward") == divides)
+    # Only `norm=ortho` orthogonalizes, and it brings its own factor.
+    return float(points ** (power + 0.5 * request.orthogonalize))
+
+
+def _direction_words(step: _Step, request: Request) -> str:
+    if step.kind == "r2c":
+        return "store=conjugate" if request.inverse else ""
+    if step.kind == "c2r":
+        return "" if request.inverse else "load=conjugate"
+    return "inverse" * request.inverse + " norm=ortho" * request.orthogonalize
+
+
+def _problem(step: _Step, request: Request, source: Form, target: Form) -> tuple[str, int]:
+    """The text, and the outermost count."""
+    precision = source.precision
+    if step.kind.startswith("d") and source.is_complex:
+        source, target = source.as_pairs(), target.as_pairs()
+    order = target.order()
+    halved = _real_axis(step)
+    axes = sorted((d for d in order if d in step.lengths), key=lambda d: d == halved)
+    lengths = [step.lengths[axis] for axis in axes]
+    read = [*lengths[:-1], lengths[-1] // 2 + 1] if step.kind == "c2r" else lengths
+    stored = [min(n, source.shape[axis]) for n, axis in zip(read, axes, strict=True)]
+    batch = batch_of(source, target, (d for d in order if d not in step.lengths))
+    layout, items = layout_words(source, target, batch, axes, is_exact=False)
+    words = (
+        f"{step.kind} {precision} {joined(lengths)} {layout} in-shape={joined(stored)}",
+        input_words(source, takes_complex=step.kind in ("c2c", "c2r")),
+        _direction_words(step, request),
+    )
+    return " ".join(words), items
+
+
+@cache.memoize
+def _result_form(source: Form, request: Request) -> Form:
+    """Checks the request, and gives the form of a new array for its result."""
+    if request.norm not in (None, "backward", "ortho", "forward"):
+        raise ValueError(
+            f'Invalid norm value {request.norm!r}; should be "backward", "ortho" or "forward".'
+        )
+    if request.kind == "r2c" and source.is_complex:
+        raise TypeError("x must be a real sequence")
+    for step in _steps(request, source.shape):
+        source = _result(step, source)
+    return source
+
+
+@cache.memoize
+def _launches(
+    place: Place,
+    fields: tuple[str, tuple[int, ...], tuple[int, ...]],
+    request: Request,
+    out: Form | None,
+    in_place: bool,
+) -> tuple[Launch, ...]:
+    """Empty if the input is, or must be converted first."""
+    source = Form(*fields)
+    _result_form(source, request)
+    is_simple = len(source.shape) < MOST_DIMENSIONS or source.is_dense()
+    if 0 in source.shape or not (place.loads(source) and is_simple):
+        return ()
+    launches = []
+    for step in _steps(request, source.shape):
+        target = out or _result(step, source)
+        problem, items = _problem(step, request, source, target)
+        plan = cache.get(place, problem + " in-place" * in_place, _FUNCTIONS)
+        launches.append(launch_of(plan, items, target, _scale(step, request)))
+        source = target
+    return tuple(launches)
+
+
+def _into_new(place: Place, array: Array, request: Request) -> Array:
+    operand = place.operand(array)
+    launches = _launches(place, place.describe(operand), request, None, False)
+    if not launches:
+        return _converted_into_new(place, array, request)
+    for launch in launches:
+        array = place.empty(launch.result)
+        source, operand = operand, place.operand(array)
+        place.run(launch, (), source, operand)
+    return array
+
+
+def _converted_into_new(place: Place, array: Array, request: Request) -> Array:
+    form = place.form(array)
+    if 0 in form.shape:
+        return place.copy(0, _result_form(form, request))
+    dtype = dtype_of(form.precision, form.is_complex)
+    return _into_new(place, place.copy(array, dense_form(dtype, form.shape, form.order())), request)
+
+
+def _overlap(place: Place, one: Array, other: Array) -> bool:
+    first, end = (place.address(one) + offset for offset in place.form(one).span())
+    other_first, other_end = (place.address(other) + offset for offset in place.form(other).span())
+    return first < other_end and other_first < end
+
+
+def _straight_into(place: Place, array: Array, request: Request, out: Array) -> bool:
+    """Writes the result to `out` if one launch can."""
+    source, target = place.form(array), place.form(out)
+    in_place = source == target and place.address(array) == place.address(out)
+    if (
+        not place.loads(source)
+        or len(source.shape) >= MOST_DIMENSIONS
+        or len(list(_steps(request, source.shape))) > 1
+        or (request.kind != "c2c" if in_place else _overlap(place, array, out))
+    ):
+        return False
+    launches = _launches(place, source, request, target, in_place)
+    for launch in launches:
+        place.run(launch, (), place.operand(array), place.operand(out))
+    return bool(launches)
+
+
+def transform(x: Array, request: Request, out: Array = None) -> Array:
+    place, array = locate(x)
+    if out is None:
+        return place.restore(_into_new(place, array, request))
+    result = _result_form(place.form(array), request)
+    form, is_direct = locate_output(out, place, result.shape)
+    if not form.is_complex and (result.is_complex or "float" not in form.dtype):
+        raise TypeError(f"Cannot cast the result from {result.dtype} to {form.dtype}")
+    if is_direct and form.dtype == result.dtype and _straight_into(place, array, request, out):
+        return place.deliver(out, out)
+    return place.deliver(_into_new(place, array, request), out)

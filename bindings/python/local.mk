@@ -1,0 +1,41 @@
+## `make python-package` assembles an importable package in python/fftgen. A wheel is that folder.
+
+python_sources = bindings/python/native/dlpack.c bindings/python/native/launch.c \
+	bindings/python/native/module.c bindings/python/native/plan.c bindings/python/native/tools.c
+EXTRA_DIST += pyproject.toml bindings/python/build_hook.py bindings/python/fftgen \
+	bindings/python/native
+
+if HAVE_PYTHON
+python_compiled = $(python_sources)
+
+## It finds libfftgen beside itself, which libtool cannot arrange.
+python/_native.abi3.so: $(python_sources) bindings/python/native/native.h $(include_HEADERS) \
+	    libfftgen.la
+	$(AM_V_CCLD)$(MKDIR_P) python && $(COMPILE) -shared -fPIC $(LDFLAGS) -o $@ \
+	    $$(printf '$(srcdir)/%s ' $(python_sources)) .libs/libfftgen.so -Wl,-rpath,'$$ORIGIN' $(LIBS)
+
+python-package: python/_native.abi3.so
+	$(AM_V_GEN)rm -rf python/fftgen && cp -R $(srcdir)/bindings/python/fftgen python && \
+	    chmod -R u+w python/fftgen && cp -L $< .libs/libfftgen.so.? python/fftgen
+
+check_DATA = python-package
+tap_data += bindings/python/tests bindings/python/benchmark.py docs/python.md
+
+## Preloaded, it replaces libfftgen's devices with the interpreter.
+check_LTLIBRARIES += python/interpreted.la
+python_interpreted_la_SOURCES = bindings/python/tests/interpreted.c
+python_interpreted_la_LIBADD = $(LDADD)
+python_interpreted_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)/python \
+	-Wl,--allow-multiple-definition
+endif
+
+if GENERATOR
+tap_data += tests/support/python.sh
+tap_scripts += tests/python.sh tests/python_install.sh tests/python_upstream.sh
+endif
+
+clean-python:
+	rm -rf python/fftgen python/_native.abi3.so
+clean-local: clean-python
+
+.PHONY: clean-python python-package

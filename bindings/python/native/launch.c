@@ -1,0 +1,155 @@
+/* Launches, and the device memory that host arrays pass through. */
+#include "bindings/python/native/native.h"
+
+#ifdef HAVE_CUDA
+#include "fftgen-cuda.h"
+#endif
+
+#define ALLOCATION_CAPSULE "fftgen.allocation"
+
+typedef struct {
+    fftgen_device *device;
+    fftgen_buffer buffer;
+} allocation;
+
+static void release(allocation *self) {
+    if (!is_inherited()) {
+        PyThreadState *state = PyEval_SaveThread();
+        fftgen_buffer_destroy(self->device, self->buffer);
+        PyEval_RestoreThread(state);
+    }
+    PyMem_Free(self);
+}
+
+static void destroy(PyObject *capsule) {
+    release(PyCapsule_GetPointer(capsule, ALLOCATION_CAPSULE));
+}
+
+static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    fftgen_device *device = NULL;
+    long long bytes = 0;
+    if (!PyArg_ParseTuple(arguments, "O&L", to_address, &device, &bytes))
+        return NULL;
+    allocation *self = PyMem_Calloc(1, sizeof *self);
+    if (!self)
+        return PyErr_NoMemory();
+    self->device = device;
+    PyThreadState *state = NULL;
+    PyObject *capsule = NULL;
+    if (CALL_UNLOCKED(state, fftgen_buffer_create(device, bytes, &self->buffer)))
+        capsule = PyCapsule_New(self, ALLOCATION_CAPSULE, destroy);
+    if (!capsule)
+        release(self);
+    return capsule;
+}
+
+/* Copies a place in an allocation, with its offset set. */
+static int to_place(PyObject *pair, void *place) {
+    PyObject *capsule = NULL;
+    long long offset = 0;
+    if (!PyArg_ParseTuple(pair, "OL", &capsule, &offset))
+        return 0;
+    const allocation *whole = PyCapsule_GetPointer(capsule, ALLOCATION_CAPSULE);
+    if (!whole)
+        return 0;
+    *(allocation *)place = *whole;
+    ((allocation *)place)->buffer.offset = offset;
+    return 1;
+}
+
+static PyObject *transfer(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    allocation place;
+    void *host = NULL;
+    long long bytes = 0;
+    int uploads = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&Lp", to_place, &place, to_address, &host, &bytes,
+                          &uploads))
+        return NULL;
+    PyThreadState *state = NULL;
+    if (!CALL_UNLOCKED(state, uploads
+                                  ? fftgen_buffer_write(place.device, place.buffer, host, bytes)
+                                  : fftgen_buffer_read(place.device, place.buffer, host, bytes)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+int to_buffer(PyObject *operand, void *buffer) {
+    allocation place = {0};
+    if (PyCapsule_CheckExact(operand))
+        return dlpack_buffer(operand, buffer);
+    if (operand != Py_None && !to_place(operand, &place))
+        return 0;
+    *(fftgen_buffer *)buffer = place.buffer;
+    return 1;
+}
+
+static bool read_extra(PyObject *pair, fftgen_extra *extra) {
+    PyObject *value = NULL;
+    *extra = (fftgen_extra){0};
+    if (!PyArg_ParseTuple(pair, "sO", &extra->name, &value))
+        return false;
+    if (PyLong_Check(value))
+        extra->integer = PyLong_AsLongLong(value);
+    else if (PyFloat_Check(value))
+        extra->real = PyFloat_AsDouble(value);
+    else
+        to_buffer(value, &extra->buffer);
+    return !PyErr_Occurred();
+}
+
+int to_extras(PyObject *pairs, void *list) {
+    extra_list *extras = list;
+    Py_ssize_t count = PyTuple_Size(pairs);
+    if (count > MOST_EXTRAS)
+        PyErr_Format(PyExc_ValueError, "there are more than %d extras", MOST_EXTRAS);
+    if (PyErr_Occurred())
+        return 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!read_extra(PyTuple_GetItem(pairs, i), &extras->items[i]))
+            return 0;
+    }
+    extras->count = (size_t)count;
+    return 1;
+}
+
+static fftgen_status enqueue(const fftgen_plan *plan, const fftgen_launch *launch, bool has_stream,
+                             void *stream) {
+#ifdef HAVE_CUDA
+    if (has_stream)
+        return fftgen_cuda_execute(plan, launch, stream);
+#else
+    (void)has_stream;
+    (void)stream;
+#endif
+    return fftgen_execute(plan, launch);
+}
+
+static PyObject *execute(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    fftgen_launch launch = FFTGEN_LAUNCH_INIT;
+    PyObject *capsule = NULL;
+    PyObject *queue = NULL;
+    fftgen_plan *plan = NULL;
+    void *stream = NULL;
+    long long count = 0;
+    extra_list extras;
+    if (!PyArg_ParseTuple(arguments, "OOLdO&O&O&O&|O&O&", &capsule, &queue, &count, &launch.scale,
+                          to_extras, &extras, to_buffer, &launch.workspace, to_buffer, &launch.in,
+                          to_buffer, &launch.out, to_buffer, &launch.in_imag, to_buffer,
+                          &launch.out_imag) ||
+        !to_plan(capsule, (void *)&plan) ||
+        (queue != Py_None && !to_address(queue, (void *)&stream)))
+        return NULL;
+    launch.batch = count;
+    launch.extras = extras.items;
+    launch.extra_count = extras.count;
+    keep_if_captured(capsule, stream);
+    PyThreadState *state = NULL;
+    if (!CALL_UNLOCKED(state, enqueue(plan, &launch, queue != Py_None, stream)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+PyMethodDef launch_methods[] = {{"allocate", allocate, METH_VARARGS, NULL},
+                                {"transfer", transfer, METH_VARARGS, NULL},
+                                {"execute", execute, METH_VARARGS, NULL},
+                                {NULL, NULL, 0, NULL}};

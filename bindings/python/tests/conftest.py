@@ -1,0 +1,39 @@
+"""Fixtures. A test that takes `device` runs on each one that FFTGEN_TEST_DEVICES allows, and one
+that takes `gpu` runs with each GPU array library."""
+
+import os
+
+import pytest
+
+import fftgen
+from libraries import LIBRARIES, is_interpreted
+
+
+def allowed_devices():
+    if is_interpreted():
+        return ["cuda:0"]
+    names = [name for name in os.environ.get("FFTGEN_TEST_DEVICES", "").split(",") if name]
+    return [d for d in fftgen.devices() if not names or d in names or d.split(":")[0] in names]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "brief: few enough plans for a device that compiles slowly")
+    config.addinivalue_line("markers", "sweep: many plans, and left out of a plain `make check`")
+
+
+@pytest.fixture(params=allowed_devices())
+def device(request):
+    with fftgen.use_device(request.param) as chosen:
+        yield chosen
+
+
+@pytest.fixture
+def f64_device(device):
+    if not device.has_f64:
+        pytest.skip(f"{device.id} has no f64")
+    return device
+
+
+@pytest.fixture(params=LIBRARIES)
+def gpu(request, monkeypatch):
+    return LIBRARIES[request.param](monkeypatch)

@@ -1,0 +1,159 @@
+/* libfftgen with two pretended CUDA devices, whose memory is the host's and whose kernels run on
+ * the IR interpreter. Preloaded under the Python tests, it makes a plan cost milliseconds, and lets
+ * them take the path of GPU arrays on any machine. */
+#include "fftgen-cuda.h"
+#include "format/profile.h"
+#include "tests/interpreter/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEVICES 2
+#define ALIGNMENT 256
+#define ANY_SIZE (INT64_C(1) << 50)
+
+/* What the latest launch on a stream was given, for the tests to read. */
+FFTGEN_API struct CUstream_st *interpreted_stream;
+FFTGEN_API int interpreted_had_workspace;
+
+static char *start_of(fftgen_buffer buffer) {
+    return (char *)buffer.handle + buffer.offset;
+}
+
+static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handle) {
+    (void)device;
+    if (posix_memalign(handle, ALIGNMENT, (size_t)bytes) != 0)
+        return error_no_memory();
+    memset(*handle, 0xff, (size_t)bytes);
+    return FFTGEN_OK;
+}
+
+static void release(fftgen_device *device, void *handle) {
+    (void)device;
+    free(handle);
+}
+
+/* The binding gives every buffer's size, so the runtime's checks still apply. */
+static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first, int64_t *end) {
+    (void)device;
+    (void)handle;
+    *first = 0;
+    *end = ANY_SIZE;
+    return FFTGEN_OK;
+}
+
+static fftgen_status write_buffer(fftgen_device *device, fftgen_buffer to, const void *from,
+                                  int64_t bytes) {
+    (void)device;
+    memcpy(start_of(to), from, (size_t)bytes);
+    return FFTGEN_OK;
+}
+
+static fftgen_status read_buffer(fftgen_device *device, fftgen_buffer from, void *to,
+                                 int64_t bytes) {
+    (void)device;
+    memcpy(to, start_of(from), (size_t)bytes);
+    return FFTGEN_OK;
+}
+
+static fftgen_status clear(fftgen_device *device, void *stream, fftgen_buffer buffer,
+                           int64_t bytes) {
+    (void)device;
+    (void)stream;
+    memset(start_of(buffer), 0, (size_t)bytes);
+    return FFTGEN_OK;
+}
+
+static fftgen_status dispatch(fftgen_device *device, void *stream, const kernel_call *call) {
+    (void)device;
+    (void)stream;
+    binding bindings[KERNEL_BUFFERS];
+    for (int i = 0; i < call->buffer_count; i++) {
+        fftgen_buffer buffer = call->buffers[i];
+        int64_t first = (int64_t)((uintptr_t)buffer.handle % ALIGNMENT);
+        bindings[i] = (binding){(unsigned char *)buffer.handle - first, first + buffer.offset,
+                                first, first + buffer.offset + buffer.bytes};
+    }
+    interpreter_launch launch = {call->blocks,  bindings,           call->buffer_count,
+                                 call->scalars, call->scalar_count, NULL};
+    return interpreter_run(call->kernel, &launch);
+}
+
+static fftgen_status refuse_source(fftgen_device *device, const kernel_request *request,
+                                   void **kernel, kernel_usage *usage) {
+    (void)device;
+    (void)kernel;
+    (void)usage;
+    return error_set(FFTGEN_UNSUPPORTED, "the interpreter cannot compile %s", request->name);
+}
+
+static void close_device(fftgen_device *device) {
+    free(device);
+}
+
+static void use_host_memory(backend *api) {
+    api->has_addresses = true;
+    api->allocate = allocate;
+    api->release = release;
+    api->inspect = inspect;
+    api->write = write_buffer;
+    api->read = read_buffer;
+    api->clear = clear;
+    api->dispatch = dispatch;
+}
+
+fftgen_status fftgen_device_list(size_t index, fftgen_profile *profile) {
+    if (index >= DEVICES)
+        return error_set(FFTGEN_NO_DEVICE, "there are only %d devices", DEVICES);
+    TRY(profile_find("sm_90", FFTGEN_CUDA, profile));
+    (void)snprintf(profile->id, sizeof profile->id, "cuda:%zu", index);
+    (void)snprintf(profile->name, sizeof profile->name, "interpreter");
+    return FFTGEN_OK;
+}
+
+/* The binding opens one device at a time. */
+fftgen_status fftgen_device_open(const char *name, fftgen_device **device) {
+    static backend api = {.name = "cuda", .close = close_device, .compile = refuse_source};
+    const char *index = name ? strchr(name, ':') : NULL;
+    fftgen_profile profile = FFTGEN_PROFILE_INIT;
+    TRY(fftgen_device_list(index ? strtoul(index + 1, NULL, 10) : 0, &profile));
+    if (!(*device = calloc(1, sizeof **device)))
+        return error_no_memory();
+    use_host_memory(&api);
+    (*device)->profile = profile;
+    device_start(*device, &api);
+    return FFTGEN_OK;
+}
+
+/* An interpreter's device serves one problem, so each plan has its own. */
+fftgen_status fftgen_plan_create(fftgen_device *device, const char *problem_text,
+                                 const fftgen_plan_options *options, fftgen_plan **plan) {
+    static backend api;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    problem parsed;
+    TRY(problem_parse(problem_text, &parsed));
+    generate_request request = {.problem = &parsed,
+                                .profile = &device->profile,
+                                .schedule = options->schedule,
+                                .functions = options->functions};
+    fftgen_device *own = NULL;
+    TRY(interpreter_open(&request, NULL, &own));
+    pthread_mutex_lock(&lock);
+    if (!api.name) {
+        api = *own->backend;
+        use_host_memory(&api);
+    }
+    pthread_mutex_unlock(&lock);
+    own->backend = &api;
+    fftgen_status status = interpreter_plan(own, options->workspace_limit, plan);
+    fftgen_device_close(own);
+    return status;
+}
+
+fftgen_status fftgen_cuda_execute(const fftgen_plan *plan, const fftgen_launch *launch,
+                                  struct CUstream_st *stream) {
+    interpreted_stream = stream;
+    interpreted_had_workspace = launch->workspace.handle != NULL;
+    return launch_run(plan, launch, NULL);
+}

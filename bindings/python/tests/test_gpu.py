@@ -1,0 +1,241 @@
+"""CuPy and PyTorch arrays: strides, outputs, streams, graphs and allocators."""
+
+import ctypes
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy.fft
+import scipy.signal
+
+import fftgen
+from accuracy import assert_close, uniform
+from fftgen import _places, fft
+from libraries import CuPy, MockArray, Torch, is_interpreted
+
+pytestmark = pytest.mark.brief
+on_hardware = pytest.mark.skipif(is_interpreted(), reason="it needs a real GPU")
+on_mock = pytest.mark.skipif(not is_interpreted(), reason="it reads the interpreter's records")
+
+NEEDS_WORKSPACE = (2, 65536 // 2 + 1)  # as the input of irfft
+
+
+@pytest.fixture
+def torch_gpu(monkeypatch):
+    return Torch(monkeypatch)
+
+
+@pytest.fixture
+def cupy_gpu(monkeypatch):
+    return CuPy(monkeypatch)
+
+
+@pytest.fixture
+def no_copies(monkeypatch):
+    monkeypatch.delattr(_places.Place, "copy")
+    monkeypatch.delattr(fftgen._native, "transfer")
+
+
+@pytest.mark.parametrize(
+    "name", ["fft", "ifftn", "rfft2", "irfft", "hfft", "ihfft", "dctn", "idst"]
+)
+def test_strided_arrays_are_used_where_they_lie(gpu, no_copies, name):
+    host = uniform((6, 20, 24), np.float32 if name in ("rfft2", "ihfft") else np.complex64)
+    x = gpu.permuted(gpu.put(host)[1:, ::2, 3:19], (2, 0, 1))
+    result = getattr(fft, name)(x)
+    assert isinstance(result, gpu.type)
+    assert_close(gpu.get(result), getattr(scipy.fft, name)(gpu.get(x)))
+
+
+@pytest.mark.parametrize("dtype", ["int16", "uint8", "float16", "int64", "bool", "complex128"])
+def test_result_types_are_scipys(gpu, dtype):
+    host = np.arange(24).reshape(3, 8).astype(dtype)
+    result, expected = gpu.get(fft.fft(gpu.put(host), 12)), scipy.fft.fft(host, 12)
+    assert result.dtype == expected.dtype
+    assert_close(result, expected)
+
+
+def test_empty_arrays(gpu):
+    assert tuple(fft.rfft(gpu.put(np.zeros((0, 8), np.float32))).shape) == (0, 5)
+    assert not gpu.get(fft.fft(gpu.put(np.zeros((2, 0), np.float32)), 4)).any()
+
+
+def test_out_is_written_directly_and_in_place(gpu, no_copies):
+    host = uniform((8, 32), np.complex64)
+    x, whole = gpu.put(host), gpu.put(np.zeros((8, 64), np.complex64))
+    out = whole[:, ::2]
+    assert fft.fft(x, out=out) is out
+    assert_close(gpu.get(out), np.fft.fft(host))
+    assert not gpu.get(whole[:, 1::2]).any()
+    assert fft.fft(x, out=x) is x
+    assert_close(gpu.get(x), np.fft.fft(host))
+
+
+def test_out_may_overlap_or_have_another_type(gpu):
+    host = uniform((9, 32), np.complex64)
+    x, wide = gpu.put(host), gpu.put(np.zeros((8, 32), np.complex128))
+    assert_close(gpu.get(fft.fft(x[:8], out=wide)).astype(np.complex64), np.fft.fft(host[:8]))
+    assert_close(gpu.get(fft.fft(x[:8], out=x[1:])), np.fft.fft(host[:8]))
+    with pytest.raises(TypeError, match="ArrayType"):
+        fft.fft(x, out=host)
+
+
+def test_plans_filters_and_spectrograms(gpu):
+    host, taps, window = uniform((4, 256), np.float32), uniform(9, np.float32), np.hanning(64)
+    x = gpu.put(host)
+    plan = fftgen.Plan("r2c 64 load=multiply store=magnitude batch=4 in-strides=256,1", "cuda")
+    result = plan(x[:, :64], extras={"in_factor": gpu.put(window)})
+    assert_close(gpu.get(result), abs(np.fft.rfft(host[:, :64] * window)))
+    with pytest.raises(ValueError, match="strides"):
+        plan(gpu.put(host[:, :64]), extras={"in_factor": window})
+    expected = scipy.signal.fftconvolve(host, taps[None])
+    for given in (taps, gpu.put(taps)):
+        assert_close(gpu.get(fftgen.Filter(given).convolve(x)), expected)
+    frames = np.lib.stride_tricks.sliding_window_view(host, 64, axis=1)[:, ::16]
+    expected = abs(np.fft.rfft(frames * window)) ** 2
+    assert_close(gpu.get(fftgen.spectrogram(x, window, 16)), expected)
+
+
+def test_scipy_hands_gpu_arrays_to_the_backend(gpu):
+    host = uniform((8, 32), np.complex64)
+    with scipy.fft.set_backend(fft, only=True):
+        assert_close(gpu.get(scipy.fft.fft(gpu.put(host))), np.fft.fft(host))
+
+
+def test_negative_strides(cupy_gpu, no_copies):
+    host = uniform((8, 32), np.complex64)
+    x = cupy_gpu.put(host)
+    assert_close(cupy_gpu.get(fft.fft(x[::-1, ::-1])), np.fft.fft(host[::-1, ::-1]))
+    fft.fft(x[:4], out=x[:3:-1])
+    assert_close(cupy_gpu.get(x[:3:-1]), np.fft.fft(host[:4]))
+
+
+def test_views_that_dlpack_cannot_describe(torch_gpu):
+    host = uniform((8, 32), np.complex64)
+    x, get = torch_gpu.put(host), torch_gpu.get
+    assert_close(get(fft.fft(x.conj())), np.fft.fft(host.conj()))
+    assert_close(get(fft.rfft(x.conj().imag)), np.fft.rfft(-host.imag))
+    assert_close(get(fft.fft(x, out=x.clone().conj())), np.fft.fft(host))
+    assert_close(get(fft.fft(x[:1].expand(8, 32))), np.fft.fft(host[[0] * 8]))
+    halves = x.real.bfloat16()
+    assert_close(get(fft.rfft(halves)), np.fft.rfft(get(halves.float())))
+
+
+def test_autograd_is_never_misled(torch_gpu):
+    torch = torch_gpu.module
+    x = torch_gpu.put(uniform((8, 32), np.complex64))
+    weight = x.clone().requires_grad_()
+    with pytest.raises(RuntimeError, match="no gradients"):
+        fft.fft(weight)
+    with torch.no_grad():
+        assert torch.equal(fft.fft(weight), fft.fft(x))
+    loss = (weight * x).abs().sum()
+    fft.fft(x, out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        y = x.clone()
+        assert torch.equal(fft.fft(y, out=y), fft.fft(x))
+
+
+def test_other_gpu_arrays_are_refused():
+    class Foreign:
+        def __dlpack_device__(self):
+            return 2, 0
+
+    with pytest.raises(TypeError, match="CuPy and PyTorch"):
+        fft.fft(Foreign())
+
+
+@on_mock
+def test_a_launch_brings_the_current_stream_and_a_workspace(cupy_gpu):
+    host = uniform(NEEDS_WORKSPACE, np.complex64)
+    cupy_gpu.module.stream.ptr = 0x1234
+    assert_close(cupy_gpu.get(fft.irfft(cupy_gpu.put(host), 3**10)), np.fft.irfft(host, 3**10))
+    library = ctypes.CDLL(None)
+    assert ctypes.c_void_p.in_dll(library, "interpreted_stream").value == 0x1234
+    assert ctypes.c_int.in_dll(library, "interpreted_had_workspace").value
+
+
+@on_mock
+def test_each_device_has_its_own_plans(cupy_gpu, monkeypatch):
+    x = cupy_gpu.put(uniform((8, 32), np.complex64))
+    fftgen.cache.clear()
+    fft.fft(x)
+    monkeypatch.setattr(MockArray.device, "id", 1)
+    fft.fft(x)
+    assert [plan.device.id for plan in fftgen.cache.plans()] == ["cuda:0", "cuda:1"]
+    with pytest.raises(ValueError, match="the array is on cuda:1"):
+        fftgen.cache.plans()[0](x)
+
+
+@on_hardware
+def test_torch_streams_keep_their_order(torch_gpu):
+    torch = torch_gpu.module
+    host = uniform((8, 32), np.complex64)
+    values, x = torch_gpu.put(host), torch_gpu.put(0 * host)
+    fft.fft(x)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(200_000_000)
+        x.copy_(values)
+        result = torch_gpu.get(fft.fft(x))
+    assert_close(result, np.fft.fft(host))
+
+
+@on_hardware
+def test_cupy_streams_keep_their_order(cupy_gpu):
+    cupy = cupy_gpu.module
+    host = uniform((8, 32), np.complex64)
+    values, x = cupy.asarray(host), cupy.asarray(0 * host)
+    body = "for (long long start = clock64(); clock64() - start < 200000000;) {}"
+    pause = cupy.RawKernel(f'extern "C" __global__ void pause() {{ {body} }}', "pause")
+    fft.fft(x)
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True):
+        pause((1,), (1,), ())
+        x[...] = values
+        result = fft.fft(x).get()
+    assert_close(result, np.fft.fft(host))
+
+
+@on_hardware
+def test_a_graph_with_a_workspace_outlives_the_cache(torch_gpu):
+    torch = torch_gpu.module
+    host = uniform((2, 500002), np.complex64)
+    x = torch_gpu.put(0 * host)
+    fft.irfft(x, 1000003)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = fft.irfft(x, 1000003)
+        with pytest.raises(RuntimeError, match="call it once before"):
+            fft.fft(x, 77)
+    fftgen.cache.clear()
+    x.copy_(torch_gpu.put(host))
+    graph.replay()
+    assert_close(torch_gpu.get(result), np.fft.irfft(host, 1000003))
+
+
+@on_hardware
+@pytest.mark.parametrize("setting", ["expandable_segments:True", "backend:cudaMallocAsync"])
+def test_torchs_other_allocators(torch_gpu, setting):
+    program = (
+        "import torch, fftgen; x = torch.randn(2**19, 32, dtype=torch.complex64, device='cuda');"
+        "torch.testing.assert_close(fftgen.fft.fft(x)[-4:].cpu(), torch.fft.fft(x[-4:].cpu()),"
+        " atol=1e-4, rtol=0)"
+    )
+    environment = {**os.environ, "PYTORCH_CUDA_ALLOC_CONF": setting}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+
+
+@on_hardware
+def test_an_array_on_another_device_than_the_current(torch_gpu):
+    torch = torch_gpu.module
+    if torch.cuda.device_count() < 2:
+        pytest.skip("there is only one CUDA device")
+    host = uniform((8, 32), np.complex64)
+    result = fft.fft(torch_gpu.put(host).to("cuda:1"))
+    assert (result.device.index, torch.cuda.current_device()) == (1, 0)
+    assert_close(torch_gpu.get(result), np.fft.fft(host))

@@ -1,0 +1,188 @@
+"""Plans, functions, the tools, and the exceptions that the library's failures become."""
+
+import _thread
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+import fftgen
+from accuracy import assert_close, uniform
+from fftgen import Plan
+from libraries import is_interpreted
+
+brief = pytest.mark.brief
+compiled = pytest.mark.skipif(is_interpreted(), reason="it needs a device that compiles kernels")
+
+RAMP = """
+local slope = extra.real("slope", 1)
+local first = extra.integer("first")
+return function(x, at) return where(at.place < first, 0, x * slope * at.place) end
+"""
+
+
+def test_any_count_with_or_without_a_batch(device):
+    plan = Plan("R2C 16 batch=4 norm=ortho")
+    assert plan.problem == "r2c f32 16 batch=4 norm=ortho"
+    for shape in ((4, 16), (9, 16), (16,), (0, 16)):
+        x = uniform(shape, np.float32)
+        assert_close(plan(x, scale=2), 2 * np.fft.rfft(x, norm="ortho"))
+    x, out = uniform((16, 4), np.float32).T, np.empty((9, 4), np.complex64).T
+    assert plan(x, out) is out
+    assert_close(out, np.fft.rfft(x, norm="ortho"))
+
+
+def test_planar_sides_are_pairs(device):
+    x = uniform((3, 16), np.complex64)
+    real, imag = Plan("c2c 16 planar")((x.real, x.imag))
+    assert_close(real + 1j * imag, np.fft.fft(x))
+    assert_close(Plan("c2r 30 planar")((x.real, x.imag)), 30 * np.fft.irfft(x))
+
+
+def test_complex_integers_have_a_last_dimension_of_two(device):
+    x = np.arange(64, dtype=np.int16).reshape(2, 16, 2)
+    assert_close(Plan("c2c 16 in-type=i16")(x), np.fft.fft(x[..., 0] + 1j * x[..., 1]))
+
+
+def test_late_strides_and_extents_are_read_off_the_arrays(device):
+    plan = Plan("c2c 8 batch=2x? in-strides=?,?,?")
+    whole = uniform((3, 7, 20), np.complex64)
+    for x in (whole[:, :5, :8], whole[::-1, ::2, 1:17:2]):
+        assert_close(plan(x), np.fft.fft(x))
+
+
+def test_in_place(device):
+    x = uniform((3, 16), np.complex64)
+    expected = np.fft.fft(x)
+    assert Plan("c2c 16 in-place")(x) is x
+    assert_close(x, expected)
+    rows = uniform((3, 18), np.float32)
+    expected = np.fft.rfft(rows[:, :16])
+    plan = Plan("r2c 16 batch=3 in-place")
+    with pytest.raises(ValueError, match="`out` must view"):
+        plan(rows[:, :16])
+    assert_close(plan(rows[:, :16], rows.view(np.complex64)), expected)
+
+
+def test_an_output_with_gaps_keeps_what_lies_between(device):
+    x, whole = uniform((3, 8), np.complex64), np.zeros((3, 16), np.complex64)
+    Plan("c2c 8 batch=3 out-strides=16,2")(x, whole[:, ::2])
+    assert_close(whole[:, ::2], np.fft.fft(x))
+    assert not whole[:, 1::2].any()
+
+
+@brief
+def test_functions_from_source_with_extras(device):
+    plan = Plan("c2c 16 load=ramp,multiply_complex store=power", functions={"ramp": RAMP})
+    assert plan.extras == {"slope": "real", "first": "integer", "in_factor": "complex64"}
+    x, window = uniform((3, 16), np.complex64), np.hanning(16)
+    ramp = np.arange(16) * (np.arange(16) >= 3)
+    expected = abs(np.fft.fft(x * ramp * window)) ** 2
+    assert_close(plan(x, extras={"first": 3, "in_factor": window}), expected)
+    assert_close(plan(x, extras={"first": 3, "in_factor": window, "slope": 2}), 4 * expected)
+    for extras, message in (
+        ({"in_factor": window}, "first"),
+        ({"first": 3, "in_factor": window[:8]}, "in_factor"),
+        ({"frist": 3}, "no extra 'frist'"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            plan(x, extras=extras)
+
+
+def test_functions_from_files(device, tmp_path):
+    path = tmp_path / "my functions" / "twice.lua"
+    path.parent.mkdir()
+    path.write_text("return function(x) return 2 * x end")
+    x = uniform(15, np.complex64)
+    plan = Plan(f'c2c 15 store="{path}",fftshift')
+    assert_close(plan(x), 2 * np.fft.fftshift(np.fft.fft(x)))
+
+
+def test_a_filter_given_as_a_spectrum(device):
+    plan = Plan("conv 32 filter=5 mode=causal in-real")
+    x, taps = uniform(32, np.float32), uniform(5, np.float32, seed=1)
+    spectrum = Plan(plan.filter_problem)(taps)
+    assert_close(plan(x, extras={"spectrum": spectrum}), np.convolve(x, taps)[:32])
+
+
+@brief
+@pytest.mark.parametrize(
+    ("call", "exception", "message"),
+    [
+        (lambda: Plan("c2c 16 invers"), ValueError, "did you mean 'inverse'"),
+        (lambda: Plan(16), TypeError, "must be str"),
+        (lambda: Plan("c2c 16\0"), ValueError, "null character"),
+        (lambda: Plan("c2c 16", "cuda:99"), RuntimeError, "device|driver"),
+        (lambda: Plan("c2c 16", schedule="3x5"), ValueError, "16"),
+        (lambda: Plan("c2c 16", effort="patient"), ValueError, "effort"),
+        (lambda: Plan("c2c 16", bundle="/no/such/folder"), OSError, "/no/such/folder"),
+        (lambda: Plan("c2c 16 load=f", functions={"f": "\nreturn +"}), ValueError, ":2:"),
+        (lambda: Plan("c2c 16 load=f", functions={"f": 1}), TypeError, "strings"),
+    ],
+)
+def test_failures_carry_the_librarys_message(call, exception, message):
+    with pytest.raises(exception, match=message):
+        call()
+
+
+def test_arrays_that_do_not_suit(device):
+    plan = Plan("c2c 16 batch=4 in-strides=20,1")
+    x = uniform((4, 20), np.complex64)[:, :16]
+    for arguments, exception in (
+        ((x.astype(complex),), TypeError),
+        ((x[:, :8],), ValueError),
+        ((x[None],), ValueError),
+        ((x.copy(),), ValueError),
+        ((x, x[:3]), ValueError),
+        ((x, x.real), TypeError),
+        ((x, "out"), TypeError),
+    ):
+        with pytest.raises(exception):
+            plan(*arguments)
+
+
+@brief
+@compiled
+def test_a_bundle_from_the_command(device, tmp_path):
+    command = os.environ.get("fftgen")
+    if not command:
+        pytest.skip("the command's path is not given")
+    subprocess.run([command, "emit", "c2c 32", "--target", "all", "-o", tmp_path], check=True)
+    x = uniform((8, 32), np.complex64)
+    assert_close(Plan("c2c 32", bundle=tmp_path)(x), np.fft.fft(x))
+    with pytest.raises(NotImplementedError, match="the bundle has no"):
+        Plan("c2c 64", bundle=tmp_path)
+
+
+@brief
+@compiled
+def test_tuning_records_wisdom_that_plans_then_follow(tmp_path):
+    wisdom = tmp_path / "wisdom.txt"
+    problem = "c2c f32 32 batch=8"
+    report = fftgen.tune(problem, budget=0.5, wisdom=wisdom)
+    assert report.schedule in wisdom.read_text()
+    assert Plan(problem, wisdom=wisdom).schedule == report.schedule
+    checked = fftgen.check(problem, wisdom=wisdom)
+    assert 0 < checked.error <= checked.bound
+    wisdom.write_text("damaged\n")
+    with pytest.warns(RuntimeWarning, match="wisdom"):
+        Plan(problem, wisdom=wisdom)
+
+
+@brief
+@compiled
+def test_other_threads_run_during_a_search_and_can_interrupt_it(tmp_path):
+    def interrupt():
+        while sys._current_frames()[main].f_code.co_name != "_measure":
+            pass
+        _thread.interrupt_main()
+
+    main = threading.get_ident()
+    helper = threading.Thread(target=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        helper.start()
+        fftgen.tune("c2c f32 32 batch=8", budget=3600, wisdom=tmp_path / "wisdom.txt")
+    helper.join()

@@ -1,0 +1,22 @@
+#!/bin/sh
+# NumPy's and SciPy's own FFT tests, against fftgen. They make thousands of plans, so they run on
+# the interpreter. bindings/python/tests/upstream.py lists the ones that must fail, and why.
+# shellcheck source=tests/support/tap.sh
+. "$(dirname "$0")/support/tap.sh"
+# shellcheck source=tests/support/python.sh
+. "$source_root/tests/support/python.sh"
+
+name="NumPy's and SciPy's tests"
+python_needs "$name" numpy.lib.array_utils scipy pytest hypothesis
+if [ ! -f "$interpreted" ]; then
+    tap_skip "it needs the build tree" "$name"
+elif ! python_thorough; then
+    tap_skip "they take minutes; FFTGEN_TEST_FULL=1 runs them" "$name"
+else
+    for suite in numpy scipy scipy-kernels; do
+        tap_check "the suite $suite passes" env LD_PRELOAD="$interpreted" \
+            "$python" -m pytest -q -p no:cacheprovider -p upstream --suite "$suite"
+        tail -n 1 "$scratch/.tap-output" | sed 's/^/# /'
+    done
+fi
+tap_finish
