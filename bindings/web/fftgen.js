@@ -3,12 +3,14 @@
 // SPDX-License-Identifier: MIT
 
 /**
- * @typedef {GPUBuffer | {buffer: GPUBuffer, offset?: number}} Place
- *   `offset` is the bytes from the start of the buffer to index 0.
+ * @typedef {GPUBuffer | {buffer: GPUBuffer, offset?: number, size?: number}} Place
+ *   `offset` is the bytes from the start of the buffer to index 0. `size` is the bytes from there
+ *   of an extra that may have any size; the default is all.
  *
  * @typedef {object} Shape
  * @property {number} [batch] The outermost batch count. The default is the problem's.
- * @property {Record<string, number>} [extras] The value of each `?`, such as `in_stride0`.
+ * @property {Record<string, number | Place>} [extras] The value of each `?`, such as
+ *   `in_stride0`, and of each of the plan's extras.
  *
  * @typedef {object} Buffers
  * @property {Place} in
@@ -25,13 +27,16 @@
 
 /**
  * The manifest.
- * @typedef {{planes?: string[], table?: string, access?: string, type?: string,
- *   value: string}} Argument
+ * @typedef {{planes?: string[], table?: string, extra?: string, access?: string,
+ *   type?: string, value: string}} Argument
+ * @typedef {{name: string, type: string, element?: number, bytes?: string,
+ *   default?: number}} Extra
  * @typedef {{kernel: string, source: string, blocks: string, clear?: string,
  *   arguments: Argument[]}} Kernel
  * @typedef {{schedule: string, requires: Record<string, number | boolean>, when?: string,
  *   chunk: string, workspace: string, setup?: Kernel[], launches: Kernel[]}} Variant
- * @typedef {{problem: string, target: string, variants: Variant[],
+ * @typedef {{problem: string, target: string, variants: Variant[], extras?: Extra[],
+ *   filter?: string,
  *   planes: Record<string, {element: number, step: string, first: string, end: string}>}} Form
  * @typedef {{format: string, version: number, plans: Form[],
  *   files: Record<string, {bytes: number, hash: string}>,
@@ -151,11 +156,15 @@ function evaluate(formula, values) {
 
 // Layouts. The generator has checked all but what a launch may change: `?` and the batch count.
 
+/** @type {(problem: string) => string} The names of functions come last, and may hold spaces. */
+const withoutFunctions = (problem) => problem.replace(/ (load|store)=.*/, "");
+
 /** @type {(problem: string, word: string) => string[] | undefined} */
-const listOf = (problem, word) => problem.match(` ${word}=(\\S+)`)?.[1].split(/[x,]/);
+const listOf = (problem, word) =>
+  withoutFunctions(problem).match(` ${word}=(\\S+)`)?.[1].split(/[x,]/);
 
 /** @type {(problem: string) => boolean} */
-const isInPlace = (problem) => problem.includes(" in-place");
+const isInPlace = (problem) => withoutFunctions(problem).includes(" in-place");
 
 /**
  * How many indices a side stores along each axis.
@@ -165,10 +174,25 @@ function storedShape(problem, side) {
   const [kind, , lengths] = problem.split(" ");
   const shape = lengths.split("x").map(Number);
   if (kind === (side === "in" ? "c2r" : "r2c")) shape.push(((shape.pop() ?? 0) >> 1) + 1);
+  const [mode] = listOf(problem, "mode") ?? ["full"];
+  (side === "out" && listOf(problem, "filter") || []).forEach((m, axis) => {
+    if (mode === "full") shape[axis] += +m - 1;
+    if (mode === "valid") shape[axis] = Math.abs(shape[axis] - +m) + 1;
+  });
   return listOf(problem, `${side}-shape`)?.map((entry) => {
     const [a, b = 0] = entry.split(/[+:]/).map(Number);
     return entry.includes(":") ? b - a : a + b;
   }) ?? shape;
+}
+
+/** @type {(problem: string, signal: number) => number} */
+function countFrames(problem, signal) {
+  const [width] = storedShape(problem, "in");
+  const [pad] = listOf(problem, "pad") ?? [];
+  const lead = pad ? width >> 1 : 0;
+  const least = Math.max(width - 2 * lead, pad === "reflect" ? lead + 1 : 1);
+  integer("signal", signal, least);
+  return 1 + Math.floor((signal + 2 * lead - width) / Number(listOf(problem, "hop")));
 }
 
 /**
@@ -217,7 +241,7 @@ function checkInPlace(input, output, batchRank) {
  * Checks a launch's shape, and gives the values for formulas, with the whole batch as `count`.
  * @type {(form: Form, shape: Shape) => Values}
  */
-function settle({ problem, planes }, { batch, extras = {} }) {
+function settle({ problem, planes, extras: declared = [] }, { batch, extras = {} }) {
   const counts = listOf(problem, "batch") ?? [];
   /** @type {Values} */
   const values = { count: integer("the batch", batch ?? Number(counts[0] ?? 1), 0) };
@@ -229,6 +253,8 @@ function settle({ problem, planes }, { batch, extras = {} }) {
     return values[name] = integer(name, extras[name], least);
   };
   const items = counts.map((n, at) => !at ? values.count : n === "?" ? take(`batch${at}`, 1) : +n);
+  const [signal] = listOf(problem, "signal") ?? [];
+  const frames = signal ? [countFrames(problem, signal === "?" ? take("signal") : +signal)] : [];
 
   const [input, output] = [["in", "out"], ["out", "in"]].map(([side, other]) => {
     const { element } = planes[side];
@@ -244,16 +270,24 @@ function settle({ problem, planes }, { batch, extras = {} }) {
       if (Number.isInteger(stride)) return values[name] = stride;
       throw new RangeError(`in place, ${otherName} is not a whole number of \`${side}\` elements`);
     });
-    const extents = [...items, ...storedShape(problem, side)];
+    const extents = [...items, ...frames, ...storedShape(problem, side)];
     return { element, strides: strides.map((stride) => stride * element), extents };
   });
-  refuseUnknown("extra", extras, Object.keys(values).slice(1));
-  if (!counts.length && problem.includes("?") && values.count > 1) {
-    throw new RangeError("a problem with a ? stride needs batch= to run more than one transform");
+  const names = [...Object.keys(values).slice(1), ...declared.map(({ name }) => name)];
+  refuseUnknown("extra", extras, names);
+  if (signal) values[`batch${counts.length || 1}`] = frames[0];
+  const hasStrides = listOf(problem, "in-strides") || listOf(problem, "out-strides");
+  if (!counts.length && hasStrides && problem.includes("?") && values.count > 1) {
+    throw new RangeError("a problem with strides and a ? needs batch= to run several transforms");
   }
-  const dimensions = output.strides.map((stride, at) => (
-    { stride: Math.abs(stride), extent: output.extents[at], checked: true }
-  ));
+  const blocks = listOf(problem, "out-blocks") ?? [];
+  const dimensions = output.strides.flatMap((stride, at, { length }) => {
+    const extent = output.extents[at];
+    const [size, apart] = (blocks[at - length + blocks.length] ?? "0").split(":").map(Number);
+    const steps = [[stride, size || extent]];
+    if (size) steps.push([apart * output.element, Math.ceil(extent / size)]);
+    return steps.map(([by, count]) => ({ stride: Math.abs(by), extent: count, checked: true }));
+  });
   checkApart("the output overlaps itself", dimensions, output.element);
   if (isInPlace(problem)) checkInPlace(input, output, counts.length);
   return values;
@@ -303,17 +337,44 @@ function attach(name, place, extent, alignment, count) {
 }
 
 /**
+ * Checks the plan's extras. Scalars go into `values`, and buffers into `planes`.
+ * @type {(form: Form, given: Shape["extras"], values: Values,
+ *   planes: Record<string, Plane>) => void}
+ */
+function takeExtras({ extras = [] }, given, values, planes) {
+  for (const { name, type, element = 0, bytes = "0", default: fallback } of extras) {
+    const key = `extra_${name}`;
+    const value = given && Object.hasOwn(given, name) ? given[name] ?? fallback : fallback;
+    if (value === undefined) throw new TypeError(`the launch lacks the extra '${name}'`);
+    if (type === "buffer") {
+      const place = /** @type {Place} */ (value);
+      const least = { step: 0, first: 0, end: evaluate(bytes, {}) || element };
+      const plane = planes[key] = attach(name, place, least, element, 1);
+      const rest = plane.buffer.size - plane.offset;
+      const size = place instanceof GPUBuffer ? rest : place.size ?? rest;
+      const held = Math.min(integer(`the size of \`${name}\``, size, plane.end), rest);
+      if (!evaluate(bytes, {})) plane.end = held - held % element;
+      values[`${key}_bytes`] = plane.end;
+    } else if (type === "integer") {
+      values[key] = integer(name, value);
+      if (Math.abs(values[key]) >= 2 ** 31) throw new RangeError(`${name} is over 32 bits`);
+    } else if (typeof value === "number") values[key] = value;
+    else throw new TypeError(`${name} must be a number`);
+  }
+}
+
+/**
  * Planes with strides of their own may interleave, so those collide for certain only at index 0.
  * @type {(problem: string, planes: Record<string, Plane>, count: number) => void}
  */
 function checkOverlaps(problem, planes, count) {
   const isDense = (/** @type {string} */ name) => {
-    const side = isInPlace(problem) ? "" : name.replace("_imag", "");
-    return name === "workspace" || !problem.includes(`${side}-strides`);
+    const side = isInPlace(problem) ? "(?:in|out)" : name.replace("_imag", "");
+    return !/^(in|out)/.test(name) || !listOf(problem, `${side}-(?:strides|blocks)`);
   };
   for (const [one, a] of Object.entries(planes)) {
     for (const [other, b] of Object.entries(planes)) {
-      if (one >= other || other.startsWith("in")) continue;
+      if (one >= other || !/^(out|workspace)/.test(other)) continue;
       const isSame = a.buffer === b.buffer && a.offset === b.offset;
       if (isInPlace(problem) && one.startsWith("in") && other.startsWith("out")) {
         if (isSame || other !== one.replace("in", "out")) continue;
@@ -357,9 +418,12 @@ function checkWindows(buffers, windows) {
       const writers = [buffers[i], buffers[j]].filter(({ access }) => access === "write").length;
       const meet = a.offset < b.offset + b.size && b.offset < a.offset + a.size;
       if (a.buffer === b.buffer && (writers === 1 || (writers === 2 && meet))) {
+        const [one, other] = [j, i].map((at) => buffers[at].extra ?? buffers[at].planes?.[0]);
+        const cause = buffers[i].extra || buffers[j].extra
+          ? "an extra cannot share with what is written"
+          : "needs the word arena in the problem";
         throw new TypeError(
-          `\`${buffers[j].planes?.[0]}\` and \`${buffers[i].planes?.[0]}\` lie in one buffer, ` +
-            "which on WebGPU needs the word arena in the problem",
+          `\`${one}\` and \`${other}\` lie in one buffer, which on WebGPU ${cause}`,
         );
       }
     })
@@ -433,13 +497,26 @@ export class Bundle {
   }
 }
 
+/** @type {(problem: string) => string} Its words in order, with functions by their base names. */
+function keyOf(problem) {
+  const words = (problem.match(/(?:"[^"]*"|\S)+/g) ?? []).map((word) => {
+    const [, side, list] = word.match(/^(load|store)=(.*)/i) ?? [];
+    if (!side) return word.toLowerCase();
+    const names = list.replaceAll('"', "").split(",");
+    return [side.toLowerCase(), ...names.map((name) => name.replace(/.*\/|\.lua(?=:|$)/g, ""))]
+      .join();
+  });
+  return words.sort().join(" ");
+}
+
 /** @type {(bundle: Bundle, problem?: string) => Form} */
 function findForm(bundle, problem) {
-  const key = (/** @type {string} */ text) => text.toLowerCase().trim().split(/\s+/).sort().join();
   const forms = bundle.manifest.plans.filter((form) => form.target === "wgsl");
   if (!forms.length) throw new Error("the bundle has no WGSL kernels: emit it with --target wgsl");
-  if (problem === undefined && forms.length === 1) return forms[0];
-  const form = forms.find((each) => key(each.problem) === key(String(problem)));
+  const main = forms.filter((each) => !forms.some(({ filter }) => filter === each.problem));
+  if (problem === undefined && main.length === 1) return main[0];
+  const form = forms.find((each) => each.problem === problem) ??
+    forms.find((each) => keyOf(each.problem) === keyOf(String(problem)));
   if (form) return form;
   const fault = problem === undefined ? "name a problem" : `there are no kernels for ${problem}`;
   throw new RangeError(`${fault}: the bundle has ${bundle.problems.join("; ")}`);
@@ -449,6 +526,9 @@ function findForm(bundle, problem) {
 
 /** @type {(kernel: Kernel) => Argument[]} */
 const buffersOf = (kernel) => kernel.arguments.filter((argument) => !argument.type);
+
+/** @type {(buffer: Argument) => string[]} The caller's arrays that a binding covers. */
+const arraysOf = ({ extra, planes = [] }) => extra ? [`extra_${extra}`] : planes;
 
 /** @type {(variant: Variant) => Kernel[]} */
 const kernelsOf = (variant) => [...variant.setup ?? [], ...variant.launches];
@@ -523,6 +603,10 @@ export class Plan {
     this.#workspaceLimit = Math.min(workspaceLimit, this.#reach);
     /** @readonly The problem, in its canonical form. */
     this.problem = form.problem;
+    /** @readonly For a convolution, the problem that turns filters into the extra `spectrum`. */
+    this.filterProblem = form.filter;
+    /** @readonly What `bind` takes besides each `?`. A buffer's `bytes` is 0 if any size serves. */
+    this.extras = (form.extras ?? []).map((e) => ({ ...e, bytes: evaluate(e.bytes ?? "0", {}) }));
   }
 
   /**
@@ -707,7 +791,7 @@ export class Plan {
     return this.#workspaces[0];
   }
 
-  /** @param {Buffers} buffers @param {Values} values @param {number} scale */
+  /** @param {Buffers & Shape} buffers @param {Values} values @param {number} scale */
   #calls(buffers, values, scale) {
     const places =
       /** @type {Record<string, Place | undefined>} */ (/** @type {unknown} */ (buffers));
@@ -722,8 +806,9 @@ export class Plan {
       const place = places[name] ??
         (isInPlace(this.problem) ? places[name.replace("out", "in")] : undefined);
       planes[name] = attach(name, place, extentOf(form, values), form.element, values.count);
-      addresses[`${name}_address`] = planes[name].offset;
     }
+    takeExtras(this.#form, buffers.extras, values, planes);
+    for (const [name, { offset }] of Object.entries(planes)) addresses[`${name}_address`] = offset;
     const variant = this.#variants.find(({ when }) =>
       evaluate(when ?? "1", { ...values, ...addresses })
     );
@@ -741,7 +826,7 @@ export class Plan {
     }
     checkOverlaps(this.problem, planes, values.count);
 
-    const groups = variant.launches.flatMap(buffersOf).flatMap((b) => b.planes ? [b.planes] : []);
+    const groups = variant.launches.flatMap(buffersOf).map(arraysOf).filter((list) => list.length);
     const calls = [];
     for (let start = 0; start < values.count;) {
       const widest = (/** @type {number} */ count) =>
@@ -749,7 +834,7 @@ export class Plan {
       const count = largest(Math.min(most, values.count - start), (n) => widest(n) <= this.#reach);
       if (widest(count) > this.#reach) {
         throw new RangeError(
-          `one item spans ${
+          `one item, or an extra, spans ${
             widest(1)
           } bytes of a buffer, and a kernel can bind only ${this.#reach}`,
         );
@@ -773,8 +858,10 @@ export class Plan {
    */
   #call(kernel, planes, values, start, scale) {
     const blocks = values.blocks = evaluate(kernel.blocks, values);
-    const windows = buffersOf(kernel).map(({ table, planes: names = [] }) => {
-      const buffer = this.#tables.get(table);
+    values.first = start;
+    const windows = buffersOf(kernel).map((argument) => {
+      const names = arraysOf(argument);
+      const buffer = this.#tables.get(argument.table);
       if (buffer) return { buffer, offset: 0, size: buffer.size };
       const window = windowOf(planes, names, start, values.count);
       for (const name of names) {
@@ -786,7 +873,7 @@ export class Plan {
 
     const scalars = new DataView(new ArrayBuffer(BINDING_ALIGNMENT));
     kernel.arguments.filter(({ type }) => type).forEach(({ type, value }, at) => {
-      if (type === "f32") return scalars.setFloat32(4 * at, scale, true);
+      if (type === "f32") return scalars.setFloat32(4 * at, values[value] ?? scale, true);
       const number = evaluate(value, values);
       if (number !== (number | 0)) throw new RangeError(`${value} is ${number}, over 32 bits`);
       scalars.setInt32(4 * at, number, true);

@@ -1,4 +1,5 @@
 // Runs in the browser, and posts each line of TAP to the driver.
+import { testFusion } from "./fusion.js";
 import { testMistakes } from "./mistakes.js";
 import { testPage } from "./page.js";
 import { testTransforms } from "./transforms.js";
@@ -21,6 +22,7 @@ try {
     if (fault) await say(fault.replace(/^/gm, "# "));
   };
   await testTransforms(test, device);
+  await testFusion(test, device);
   await testMistakes(test, device);
   await testPage(test);
   await say(`1..${count}`);

@@ -95,6 +95,21 @@ export const cases = [
   { problem: "c2c f32 2 batch=65537", flags: ["--schedule", "2 threads=1 lines=1"] },
 ];
 
+/** Each has a bundle of its name. */
+export const fused = {
+  cosine: "dct2 f32 30",
+  causal: "conv f32 50 batch=4 in-real filter=50 mode=causal channels=2",
+  overlapped: "conv f32 300 batch=4 in-real filter=9 mode=causal period=32 channels=2",
+  spectrogram: "r2c f32 16 signal=? hop=6 pad=reflect load=multiply store=power",
+  blocks: "r2c f32 6 batch=2 out-strides=2,1 out-blocks=2:4",
+  own: 'r2c f32 8 batch=5 load="not in-place/ramp.lua"',
+};
+
+export const ramp = `
+local weights, shift = extra.real_array("weights"), extra.integer("shift")
+local gain = extra.real("gain", 1.5)
+return function(x, at) return x * gain * weights[at.transform + shift] end`;
+
 /** The bundle that mistakes are made with, for `tiny`. */
 export const mistaken = {
   plain: "c2c f32 16 batch=4",
