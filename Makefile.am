@@ -151,7 +151,7 @@ format-sources:
 	cd $(srcdir) && git ls-files '*.[ch]' ':!generated' | xargs clang-format -i
 	cd $(srcdir) && git ls-files '*.lua' | xargs build-aux/stylua.sh write
 
-.PHONY: always check-full format-sources fuzz install-tests lint sample
+.PHONY: always check-full check-sanitized format-sources fuzz install-tests lint sample
 
 include format/local.mk
 include runtime/local.mk

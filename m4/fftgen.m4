@@ -145,11 +145,11 @@ have_mpi=no
 AS_IF([test "$with_mpi" != no && test "$have_generator" = yes], [
     for fftgen_module in mpi-c ompi-c mpich; do
         AS_IF([test -z "$MPI_CFLAGS$MPI_LIBS" && $PKG_CONFIG --exists $fftgen_module], [
-            MPI_CFLAGS=$($PKG_CONFIG --cflags $fftgen_module | sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
+            MPI_CFLAGS=$($PKG_CONFIG --cflags $fftgen_module |
+                sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
             MPI_LIBS=$($PKG_CONFIG --libs $fftgen_module)])
     done
-    FFTGEN_LINKS([mpi], [MPI], [mpi.h], [MPI_Comm node;
-        MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)])])
+    FFTGEN_LINKS([mpi], [MPI], [mpi.h], [int index; MPI_T_cvar_get_index("", &index)])])
 FFTGEN_CONCLUDE([mpi], [HAVE_MPI], [$with_mpi],
-    [it needs MPI 3 and the generator; try MPI_CFLAGS and MPI_LIBS])
+    [it needs MPI 3.1 and the generator; try MPI_CFLAGS and MPI_LIBS])
 ])

@@ -2,9 +2,9 @@
 ## code, libdistributed, with the internal libraries.
 if HAVE_MPI
 noinst_LTLIBRARIES += libdistributed.la
-libdistributed_la_SOURCES = mpi/agree.c mpi/agree.h mpi/device.c mpi/exchange.c mpi/exchange.h \
-	mpi/execute.c mpi/messages.c mpi/mover.h mpi/pass.c mpi/pass.h mpi/plan.c mpi/plan.h \
-	mpi/request.c mpi/request.h mpi/route.c mpi/route.h
+libdistributed_la_SOURCES = mpi/agree.c mpi/agree.h mpi/aware.c mpi/device.c mpi/exchange.c \
+	mpi/exchange.h mpi/execute.c mpi/messages.c mpi/mover.h mpi/pass.c mpi/pass.h mpi/plan.c \
+	mpi/plan.h mpi/request.c mpi/request.h mpi/route.c mpi/route.h
 libdistributed_la_LIBADD = $(MPI_LIBS)
 if HAVE_CUDA
 libdistributed_la_SOURCES += mpi/mover_cuda.c
@@ -33,4 +33,13 @@ tests_mpi_ranks_SOURCES = tests/mpi/faults.c tests/mpi/grid.c tests/mpi/ranks.c 
 	tests/mpi/transforms.c
 tests_mpi_ranks_LDADD = libdistributed.la $(LDADD)
 tests_mpi_ranks_LDFLAGS = -Wl,--wrap=fftgen_buffer_create
+tap_helpers += tests/mpi_garbled examples/poisson
+tests_mpi_garbled_SOURCES = tests/mpi/garble.c $(fftgen_mpi_SOURCES)
+tests_mpi_garbled_LDADD = $(fftgen_mpi_LDADD)
+examples_poisson_LDADD = libfftgen-mpi.la libfftgen.la $(MPI_LIBS) -lm
+endif
+
+if GENERATOR
+tap_scripts += tests/mpi.sh tests/mpi_python.sh
+tap_data += tests/support/mpi.sh tests/mpi/from_python.py
 endif

@@ -11,9 +11,6 @@
 #define PINNED_BYTES (32 << 20) /* each way, unless one message is longer */
 #define PINNED_FRACTION 4       /* likewise, of the data */
 
-/* An extension that Open MPI, MPICH and MVAPICH share. */
-int MPIX_Query_cuda_support(void) __attribute__((weak)); /* NOLINT(readability-redundant-*) */
-
 fftgen_status mover_find(const fftgen_device *device, const mover_api **api) {
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
     TRY(fftgen_device_profile(device, &profile));
@@ -59,9 +56,9 @@ static fftgen_status start(fftgen_mpi_plan *self, const mover_api *api, const ch
 
 static fftgen_status agree_on_transport(fftgen_mpi_plan *self) {
     fftgen_mpi_transport asked = self->request.options.transport;
-    int can = asked == FFTGEN_MPI_DIRECT ||
-              (asked == FFTGEN_MPI_AUTOMATIC && self->channel.mover->api->address &&
-               MPIX_Query_cuda_support && MPIX_Query_cuda_support());
+    int can =
+        asked == FFTGEN_MPI_DIRECT || (asked == FFTGEN_MPI_AUTOMATIC && self->request.ranks > 1 &&
+                                       self->channel.mover->api->address && mpi_reaches_cuda());
     int all_can = 0;
     TRY(MPI_CALL(MPI_Allreduce, &can, &all_can, 1, MPI_INT, MPI_LAND, self->channel.communicator));
     self->channel.is_direct = all_can;

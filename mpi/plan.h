@@ -19,6 +19,8 @@ struct fftgen_mpi_plan {
     int64_t device_bytes;
 };
 
+/* Whether MPI says that it takes CUDA device pointers. */
+bool mpi_reaches_cuda(void);
 /* The mover for a device's API. */
 fftgen_status mover_find(const fftgen_device *device, const mover_api **api);
 /* The caller closes a mover that is not NULL, after a failure too. */

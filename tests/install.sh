@@ -44,7 +44,7 @@ headers_compile() {
         sed -n 's/^#define \(FFTGEN_.*\)_INIT .*/\1/p' "$header" |
             awk '{ print tolower($0), "a_" $0, "=", $0 "_INIT;" }' >>unit
         "$@" -Wall -Wextra -pedantic -Werror ${FFTGEN_TEST_OPENCL_CFLAGS:-} \
-            $(package --cflags fftgen-rt) -fsyntax-only unit || return
+            ${FFTGEN_TEST_MPI_CFLAGS:-} $(package --cflags fftgen-rt) -fsyntax-only unit || return
     done
 }
 
@@ -114,6 +114,12 @@ if [ -x "$fftgen" ]; then
     example_runs ./first
 else
     tap_skip "this configuration has no generator" "the examples build against the installed copy"
+fi
+
+if [ -x "$build_root/fftgen-mpi" ]; then
+    # The staging folder is put before MPI's own paths too, so they are given again.
+    tap_check "pkg-config builds an MPI program" $cc ${FFTGEN_TEST_MPI_CFLAGS:-} examples/poisson.c \
+        $(flags fftgen-mpi) ${FFTGEN_TEST_MPI_LIBS:-} -lm -o poisson
 fi
 
 if command -v cmake >/dev/null; then
