@@ -3,6 +3,7 @@
 #include "runtime/opencl_shared.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     cl_program program;
@@ -109,9 +110,16 @@ fftgen_status opencl_compile(fftgen_device *device, const kernel_request *reques
     text key = {0};
     text_printf(&key, "%s\n%s\n%s\n%s", device->profile.name, device->profile.driver,
                 build_options(owner), request->source);
+    /* Oclgrind's compilers share their state, and crash if two run at once. */
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    bool takes_turns = strstr(device->profile.name, "Oclgrind") != NULL;
+    if (takes_turns)
+        pthread_mutex_lock(&turn);
     fftgen_status status = make_program(owner, request, &key, &self->program, usage);
     if (status == FFTGEN_OK)
         status = make_kernel(owner, request->name, self);
+    if (takes_turns)
+        pthread_mutex_unlock(&turn);
     if (status == FFTGEN_OK)
         *kernel = self;
     else
