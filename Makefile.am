@@ -148,7 +148,8 @@ lint: $(BUILT_SOURCES)
 	    $(DEFS) -DVKFFT_BACKEND=3 $(AM_CPPFLAGS) -I. $(CPPFLAGS) $(AM_CFLAGS)
 
 format-sources:
-	cd $(srcdir) && git ls-files '*.[ch]' ':!generated' | xargs clang-format -i
+	cd $(srcdir) && git ls-files '*.[ch]' ':!generated' ':!tests/releases' | \
+	    xargs clang-format -i
 	cd $(srcdir) && git ls-files '*.lua' | xargs build-aux/stylua.sh write
 
 .PHONY: always check-full check-sanitized format-sources fuzz install-tests lint sample

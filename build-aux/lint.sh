@@ -13,7 +13,8 @@ failed=
 
 # The project's own files that match a pattern, one a line.
 files() {
-    git -C "$source" ls-files --cached --others --exclude-standard | grep -v '^generated/' |
+    git -C "$source" ls-files --cached --others --exclude-standard |
+        grep -vE '^(generated|tests/releases)/' |
         grep -E "$1" | grep -E "${LINT_ONLY:-.}" | while read -r file; do
         [ ! -f "$source/$file" ] || printf '%s\n' "$source/$file"
     done

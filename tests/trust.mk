@@ -19,7 +19,22 @@ tests_faults_t_LDFLAGS = $(mock_flags)
 tests_threads_t_SOURCES = tests/threads.c $(mock_sources)
 tests_threads_t_LDFLAGS = $(mock_flags)
 
+tap_scripts += tests/compatibility.sh
+tap_data += tests/releases
+tap_helpers += tests/client_then
+tests_client_then_SOURCES = tests/releases/0.1/client.c
+tests_client_then_CPPFLAGS = -I$(srcdir)/tests/releases/0.1
+tests_client_then_LDADD = libfftgen-rt.la -lm
+
+check-sanitized:
+	$(SHELL) $(srcdir)/build-aux/sanitize.sh $(TESTS)
+
 if GENERATOR
+tap_helpers += tests/client_now
+tests_client_now_SOURCES = tests/releases/0.1/client.c
+tests_client_now_CPPFLAGS = -I$(srcdir)/include -DWITH_GENERATOR
+tests_client_now_LDADD = libfftgen.la -lm
+
 EXTRA_PROGRAMS += fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/json.c tests/fuzz/main.c tests/fuzz/manifest.c \
 	tests/fuzz/npy.c tests/fuzz/texts.c cli/array.c cli/npy.c
@@ -30,4 +45,4 @@ FUZZ_SECONDS = 600
 fuzz: fftgen$(EXEEXT)
 	$(SHELL) $(srcdir)/tests/fuzz/run.sh fftgen$(EXEEXT) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 endif
-EXTRA_DIST += tests/fuzz/run.sh
+EXTRA_DIST += build-aux/sanitize.sh tests/fuzz/run.sh tests/leaks.txt

@@ -1,0 +1,30 @@
+#!/bin/sh
+# usage: sanitize.sh TEST...
+# What `make check-sanitized` runs, from the build folder. It builds twice more with this build's
+# options, in sanitized/, and runs the threads under TSan and the tests under ASan and UBSan.
+set -eu
+source=$(cd "$(dirname "$0")/.." && pwd)
+options=$(./config.status --config)
+jobs=$(getconf _NPROCESSORS_ONLN)
+# These spend their time in other programs, or load our library into one that has no sanitizer.
+tests=$(printf '%s\n' "$@" | grep -vE '/(python|mpi|web|install|oclgrind|compute_san)' | tr '\n' ' ')
+
+# build FOLDER FLAGS MAKE_ARGUMENTS...
+build() (
+    mkdir -p "sanitized/$1" && cd "sanitized/$1" || exit
+    flags="-O1 -g1 -fno-omit-frame-pointer $2"
+    shift 2
+    eval "\"\$source/configure\" $options" --quiet --without-mpi 'CFLAGS="$flags"' &&
+        make -s -j "$jobs" "$@"
+)
+
+# CUDA maps memory where the sanitizer keeps a gap, and tests ask for more memory than there is.
+export ASAN_OPTIONS=protect_shadow_gap=0:allocator_may_return_null=1
+export LSAN_OPTIONS="suppressions='$source/tests/leaks.txt':print_suppressions=0"
+export UBSAN_OPTIONS=print_stacktrace=1
+
+status=0
+build thread -fsanitize=thread check TESTS=tests/threads.t check_PROGRAMS=tests/threads.t || status=1
+build address '-fsanitize=address,undefined -fno-sanitize-recover=all' check TESTS="$tests" ||
+    status=1
+exit $status
