@@ -44,6 +44,7 @@ library_flags = -version-info $(LIBRARY_VERSION) -no-undefined
 noinst_LTLIBRARIES = libruntime.la
 libruntime_la_SOURCES =
 libruntime_la_LIBADD = $(JANSSON_LIBS)
+$(libruntime_la_OBJECTS): CFLAGS += $(RUNTIME_CFLAGS)
 
 lib_LTLIBRARIES = libfftgen-rt.la
 libfftgen_rt_la_SOURCES =
@@ -157,6 +158,7 @@ format-sources:
 include format/local.mk
 include runtime/local.mk
 include examples/local.mk
+include examples/lowpass/local.mk
 include gen/local.mk
 include tune/local.mk
 include cli/local.mk

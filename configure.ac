@@ -19,6 +19,10 @@ AC_SUBST([enable_shared])
 dnl current:revision:age, by libtool's rules.
 AC_SUBST([LIBRARY_VERSION], [0:0:0])
 
+dnl The runtime does no arithmetic on data, and ships inside other programs: it is built for size.
+AS_CASE([" $CFLAGS "], [*" -O2 "*], [RUNTIME_CFLAGS=-Os])
+AC_SUBST([RUNTIME_CFLAGS])
+
 AC_SEARCH_LIBS([fmal], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
