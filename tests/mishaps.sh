@@ -81,6 +81,11 @@ refuses 1 "vast.npy" run vast.npy result
 refuses 2 "1073741825" --n 1073741825
 refuses 2 "8 dimensions" --n 2x2x2x2x2x2x2x2x2
 
+entries 1 99999 >full.txt
+tap_check "wisdom may fill its limit" prints 'took 99999' wisdom merge full.txt --wisdom brim.txt
+entries 100000 100000 >last.txt
+refuses 1 "brim.txt is full" wisdom merge last.txt --wisdom brim.txt
+
 ignores_the_batch() {
     ends 0 "$1" --batch 100000 --arch sm_90 --wisdom none -o few &&
         ends 0 "$1" --batch 10000000000 --arch sm_90 --wisdom none -o many &&

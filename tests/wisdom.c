@@ -142,17 +142,25 @@ static void test_places(void) {
     text_free(&path);
 }
 
-static void test_stale(const char *schedule, const char *generator, const char *what) {
-    text content = {0};
-    text_printf(&content, HEADING "NVIDIA A100-SXM4-80GB\tcuda\t" PROBLEM "\t1\t%s\t1.0\t\t%s\n",
+static const char *write_entry(const char *schedule, const char *generator, text *content) {
+    text_printf(content, HEADING "NVIDIA A100-SXM4-80GB\tcuda\t" PROBLEM "\t1\t%s\t1.0\t\t%s\n",
                 schedule, generator);
-    const char *path = write_file("stale", text_string(&content));
+    return write_file("one entry", text_string(content));
+}
+
+static void test_stale(void) {
+    text content = {0};
+    const char *path = write_entry("no such schedule", fftgen_version(), &content);
     tap_check(chooses(path, "sm_80", PROBLEM, 0) && warned("stale"),
-              "%s gives way to the model, with a warning", what);
+              "a schedule that cannot be read gives way to the model, with a warning");
     must(record(path, PROBLEM, 2, 2));
     tap_check(holds(path, content.data + strlen(HEADING)) && chooses(path, "sm_80", PROBLEM, 2) &&
                   warned(NULL),
-              "%s outlives tuning again", what);
+              "it outlives tuning again");
+    text_free(&content);
+    path = write_entry(schedules.items[1].schedule, "0.0.1", &content);
+    tap_check(chooses(path, "sm_80", PROBLEM, 1) && warned(NULL),
+              "an older generator's entry still serves");
     text_free(&content);
 }
 
@@ -220,6 +228,8 @@ static void test_merge(void) {
                   chooses(into, "sm_80", PROBLEM " batch=100", 2) &&
                   chooses(into, "sm_80", PROBLEM " batch=10000", 3),
               "a merge takes what is new or faster");
+    must(fftgen_wisdom_merge(from, &options, &taken));
+    tap_check(taken == 0 && take_census(into).own == 3, "merging again takes nothing");
     tap_refused(fftgen_wisdom_merge(tap_scratch_path("absent"), &options, NULL), FFTGEN_IO_ERROR,
                 "absent", "merging a missing file");
 }
@@ -282,8 +292,7 @@ int main(int argc, char **argv) {
         tap_bail("too few schedules for " PROBLEM);
     test_lookup();
     test_places();
-    test_stale("no such schedule", fftgen_version(), "a schedule that cannot be read");
-    test_stale(schedules.items[1].schedule, "0.0.1", "an older generator's entry");
+    test_stale();
     test_damage();
     test_typed();
     test_functions();

@@ -188,8 +188,8 @@ static fftgen_status filter_rings(const problem *bound, const int64_t *ring, con
 
 fftgen_status convolve(const problem *bound, const exact *in, int64_t count, const exact *filter,
                        exact **out, double *power) {
-    int64_t ring[PROBLEM_DIMS];
-    int64_t kept[PROBLEM_DIMS];
+    int64_t ring[PROBLEM_DIMS] = {0};
+    int64_t kept[PROBLEM_DIMS] = {0};
     inset signal = {bound->rank, bound->shape, ring, {0}, 1};
     inset result = {bound->rank, kept, ring, {0}, 1};
     double full_points = (double)count;

@@ -71,30 +71,22 @@ static int batch_class(int64_t batch) {
     return rank;
 }
 
-/* Whether two versions agree up to their second point. */
-static bool same_series(const char *a, const char *b) {
-    for (int points = 0; *a == *b; a++, b++)
-        if (*a == '\0' || (*a == '.' && ++points == 2))
-            return true;
-    return false;
-}
-
 static bool same_subject(const fftgen_wisdom_entry *a, const fftgen_wisdom_entry *b) {
     return strcmp(a->problem, b->problem) == 0 &&
            word_index(a->device, (const char *const[]){b->device, NULL}) == 0 &&
            strcmp(a->target, b->target) == 0 && a->functions == b->functions;
 }
 
+static bool are_rivals(const fftgen_wisdom_entry *a, const fftgen_wisdom_entry *b) {
+    return same_subject(a, b) && batch_class(a->batch) == batch_class(b->batch);
+}
+
 /* The index of the line that `entry` competes with, or the count of lines. */
 static size_t find_rival(const wisdom_file *file, const fftgen_wisdom_entry *entry) {
     size_t i = 0;
-    for (; i < file->count; i++) {
-        const fftgen_wisdom_entry *other = &file->lines[i].entry;
-        if (file->lines[i].is_entry && same_subject(other, entry) &&
-            batch_class(other->batch) == batch_class(entry->batch) &&
-            same_series(other->generator, entry->generator))
-            break;
-    }
+    while (i < file->count &&
+           !(file->lines[i].is_entry && are_rivals(&file->lines[i].entry, entry)))
+        i++;
     return i;
 }
 
@@ -112,9 +104,6 @@ static fftgen_status describe(const job *self, text *key, fftgen_wisdom_entry *e
 
 /* Fails, with the reason, if the entry is stale. */
 static fftgen_status check_entry(const job *self, const fftgen_wisdom_entry *entry) {
-    if (!same_series(entry->generator, fftgen_version()))
-        return error_set(FFTGEN_BAD_FILE, "fftgen %s made it, and this is %s", entry->generator,
-                         fftgen_version());
     generate_request request = job_request(self, entry->schedule);
     text whole = {0};
     fftgen_status status = generate_schedule(&request, &whole);
@@ -122,7 +111,7 @@ static fftgen_status check_entry(const job *self, const fftgen_wisdom_entry *ent
     return status;
 }
 
-/* The nearest class wins; within it this series of the generator, and then the user's own. */
+/* The nearest class wins; within it the user's own. */
 static wisdom_line *nearest(const wisdom_file *all, const fftgen_wisdom_entry *wanted) {
     wisdom_line *best = NULL;
     int least = INT_MAX;
@@ -130,8 +119,7 @@ static wisdom_line *nearest(const wisdom_file *all, const fftgen_wisdom_entry *w
         const fftgen_wisdom_entry *entry = &all->lines[i].entry;
         if (!all->lines[i].is_entry || !same_subject(entry, wanted))
             continue;
-        int distance = 2 * abs(batch_class(entry->batch) - batch_class(wanted->batch)) +
-                       !same_series(entry->generator, wanted->generator);
+        int distance = abs(batch_class(entry->batch) - batch_class(wanted->batch));
         if (distance < least) {
             least = distance;
             best = &all->lines[i];
@@ -264,19 +252,44 @@ typedef struct {
     size_t taken;
 } merging;
 
+/* Brings each problem's entries together, the fastest first. A line that was just added has no
+ * number, and loses a tie. */
+static int compare_for_merging(const void *left, const void *right) {
+    const wisdom_line *a = left;
+    const wisdom_line *b = right;
+    if (!a->is_entry || !b->is_entry)
+        return a->is_entry - b->is_entry;
+    int order = strcmp(a->entry.problem, b->entry.problem);
+    if (order == 0)
+        order = (a->entry.trips > b->entry.trips) - (a->entry.trips < b->entry.trips);
+    return order ? order : (a->number == 0) - (b->number == 0);
+}
+
+static bool is_beaten(const wisdom_file *sorted, size_t index) {
+    const wisdom_line *line = &sorted->lines[index];
+    for (size_t i = index; i-- > 0;) {
+        const wisdom_line *other = &sorted->lines[i];
+        if (!other->is_entry || strcmp(other->entry.problem, line->entry.problem) != 0)
+            break;
+        if (are_rivals(&other->entry, &line->entry) && (!other->number || !line->number))
+            return true;
+    }
+    return false;
+}
+
 static fftgen_status take_faster(wisdom_file *file, void *context) {
     merging *self = context;
-    for (size_t i = 0; i < self->from.count; i++) {
-        const wisdom_line *line = &self->from.lines[i];
-        if (!line->is_entry)
-            continue;
-        size_t rival = find_rival(file, &line->entry);
-        if (rival < file->count && file->lines[rival].entry.trips <= line->entry.trips)
-            continue;
-        if (rival < file->count)
-            wisdom_remove(file, rival);
-        TRY(wisdom_add_line(file, line->line, line->length));
-        self->taken++;
+    for (size_t i = 0; i < self->from.count; i++)
+        if (self->from.lines[i].is_entry)
+            TRY(wisdom_add_line(file, self->from.lines[i].line, self->from.lines[i].length));
+    if (file->count > 0)
+        qsort(file->lines, file->count, sizeof *file->lines, compare_for_merging);
+    /* Backwards, since a removal disturbs only what follows it. */
+    for (size_t i = file->count; i-- > 0 && file->lines[i].is_entry;) {
+        if (is_beaten(file, i))
+            wisdom_remove(file, i);
+        else
+            self->taken += file->lines[i].number == 0;
     }
     return FFTGEN_OK;
 }

@@ -12,7 +12,7 @@ typedef struct {
     text note;     /* the entry's problem in canonical form, or what is damaged */
     bool is_entry; /* or else a comment, or damaged */
     bool is_damaged;
-    size_t number; /* in its file, from 1 */
+    size_t number; /* in its file, from 1; 0 if it was added since */
 } wisdom_line;
 
 /* Start from {0}. */
