@@ -60,5 +60,7 @@ ir_node *build_add(builder *self, ir_node *a, ir_node *b);
 ir_node *build_multiply(builder *self, ir_node *a, ir_node *b);
 /* Operands that the call does not take are ignored. */
 ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b);
+/* exp(-2 pi i k / n) by arithmetic alone, to about a unit of roundoff. */
+void build_root(builder *self, ir_node *k, int64_t n, ir_node *parts[2]);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     const char *extension;
     calling_rules rules;
     bool counts_blocks;      /* its grid may be larger than asked, so it needs `blocks` */
+    bool has_fast_literals;  /* a table written in the source is as fast as one in a buffer */
     int64_t static_shared;   /* a larger tile is sized at launch; 0 if none is */
     const char *types[2][6]; /* by ir_type, in single and in double precision */
     const char *wide_suffix; /* of a literal */

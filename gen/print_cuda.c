@@ -142,6 +142,7 @@ static bool effect(printer *self, const ir_node *node) {
 const dialect cuda_dialect = {
     .extension = "cu",
     .rules = {.has_pointers = true, .has_wide = true},
+    .has_fast_literals = true,
     .static_shared = (48 << 10) - 16, /* the rest is for a ticket or a mailbox */
     .types = {{"void", "bool", "int", "long long", "float", "float2"},
               {"void", "bool", "int", "long long", "double", "double2"}},

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define BANK_ROW_BYTES 128
+#define SMALL_TABLE_BYTES 4096 /* half the private memory that WGSL promises */
 
 /* Patterns for `speak`, in which $N is the function's name, $C the complex type, $T the table
  * in hand, $E the type of its elements or the tile's, and $# a number. */
@@ -14,6 +15,7 @@ typedef struct {
     const char *doubles;     /* what enables f64 */
     const char *constant[2]; /* around its name and up to its value; then its end */
     const char *table;       /* from its name, up to its elements */
+    const char *small_table; /* the same for tables that are few enough, or NULL */
     const char *table_end;
     const char *element[2]; /* around the parts of a table's complex element */
     int64_t longest_row;    /* a longer table is a list of rows; 0 if none is */
@@ -65,6 +67,8 @@ static const spelling spellings[] = {
          .loop = "#pragma unroll\n    for (int j = 0; j < $N_points; j++) {\n"},
     [FFTGEN_WGSL] = {.constant = {"const ", ";\n"},
                      .table = "const $T = array(",
+                     /* Some compilers copy a whole `const` array wherever it is indexed. */
+                     .small_table = "var<private> $T = array(",
                      .table_end = ");\n\n",
                      .element = {"$C(", ")"},
                      .longest_row = 1024,
@@ -88,6 +92,7 @@ typedef struct {
     const ir_buffer *values;
     const ir_buffer *tile; /* NULL if it has no exchange */
     int64_t tile_stride;   /* in the tile's own elements */
+    int64_t table_bytes;
 } function_printer;
 
 static void speak(function_printer *self, const char *pattern, const ir_buffer *buffer,
@@ -170,7 +175,8 @@ static void define_table(function_printer *self, const ir_buffer *table) {
     int64_t row = row_length(self, table);
     int64_t count = row ? (table->count + row - 1) / row * row : table->count;
     int in_a_line = table->is_index ? 8 : self->base.is_double ? 1 : 2;
-    speak(self, self->words->table, table, count);
+    bool is_small = self->words->small_table && self->table_bytes <= SMALL_TABLE_BYTES;
+    speak(self, is_small ? self->words->small_table : self->words->table, table, count);
     for (int64_t index = 0; index < count; index++) {
         if (row && index % row == 0)
             say(&self->base, index ? "\n), array(" : "array(");
@@ -290,24 +296,23 @@ static int64_t tile_stride(const function_printer *self, const fftgen_profile *p
 }
 
 static fftgen_status survey(function_printer *self, const fftgen_profile *profile) {
-    int64_t table_bytes = 0;
     for (const ir_buffer *buffer = self->base.kernel->buffers; buffer; buffer = buffer->next) {
         if (buffer->space == SPACE_REGISTERS)
             self->values = buffer;
         else if (buffer->space == SPACE_SHARED)
             self->tile = buffer;
         else if (buffer->space == SPACE_TABLE && buffer->table->data)
-            table_bytes += buffer->table->bytes;
+            self->table_bytes += buffer->table->bytes;
         else
             return error_set(FFTGEN_UNSUPPORTED, "a device function cannot use '%s'", buffer->name);
     }
     if (!self->values)
         return error_set(FFTGEN_BAD_FILE, "the templates made a device function with no values");
-    if (self->words->table_bytes && table_bytes > self->words->table_bytes)
+    if (self->words->table_bytes && self->table_bytes > self->words->table_bytes)
         return error_set(FFTGEN_UNSUPPORTED,
                          "its tables take %" PRId64 " bytes, and a device need only have %" PRId64
                          " of constant memory",
-                         table_bytes, self->words->table_bytes);
+                         self->table_bytes, self->words->table_bytes);
     self->tile_stride = self->tile ? tile_stride(self, profile) : 0;
     return FFTGEN_OK;
 }

@@ -161,3 +161,36 @@ ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b) {
     }
     return build_value(self, like);
 }
+
+/* 1 - s / ((first + 1)(first + 2)) + ...: the cosine for 0, and for 1 the sine over its angle. */
+static ir_node *taylor_series(builder *self, ir_node *square, int first) {
+    int terms = self->kernel->precision == TYPE_F64 ? 9 : 6 - first;
+    long double coefficients[9] = {1};
+    for (int i = 1; i < terms; i++)
+        coefficients[i] = -coefficients[i - 1] / ((2 * i + first - 1) * (2 * i + first));
+    ir_node *sum = build_real(self, coefficients[terms - 1]);
+    for (int i = terms - 2; i >= 0; i--)
+        sum = operation(self, IR_FMA, sum, square, build_real(self, coefficients[i]));
+    return sum;
+}
+
+static ir_node *by_digit(builder *self, ir_node *number, int half, ir_node *low, ir_node *high) {
+    ir_node *digit = build_remainder(self, number, build_integer(self, 2 * (int64_t)half));
+    return build_select(self, build_less(self, digit, build_integer(self, half)), low, high);
+}
+
+/* The nearest quarter turn is taken out in integers, so only an angle up to pi/4 is rounded. */
+void build_root(builder *self, ir_node *k, int64_t n, ir_node *parts[2]) {
+    ir_node *eighths = build_sum(self, build_integer(self, n), 8, k);
+    ir_node *quarters = build_quotient(self, eighths, build_integer(self, 2 * n));
+    ir_node *rest = build_sum(self, build_sum(self, k, 3, k), -n, quarters);
+    ir_node *angle = build_scaled(self, acosl(0) / n, build_call(self, CALL_TO_REAL, rest, NULL));
+    ir_node *square = operation(self, IR_MULTIPLY, angle, angle, NULL);
+    ir_node *cosine = taylor_series(self, square, 0);
+    ir_node *sine = operation(self, IR_MULTIPLY, taylor_series(self, square, 1), angle, NULL);
+    ir_node *x = by_digit(self, quarters, 1, cosine, sine);
+    ir_node *y = by_digit(self, quarters, 1, sine, cosine);
+    ir_node *next = build_sum(self, quarters, 1, build_integer(self, 1));
+    parts[0] = by_digit(self, next, 2, x, build_scaled(self, -1, x));
+    parts[1] = by_digit(self, quarters, 2, build_scaled(self, -1, y), y);
+}

@@ -1,4 +1,5 @@
 /* The `ir` functions that begin and end kernels, name their inputs, and order their threads. */
+#include "gen/print.h"
 #include "gen/script.h"
 
 #include <string.h>
@@ -189,4 +190,6 @@ void script_open_kernels(lua_State *lua) {
     }
     lua_pushinteger(lua, script_of(lua)->where->device.threads);
     lua_setfield(lua, -2, "most_threads");
+    lua_pushboolean(lua, dialect_of(script_of(lua)->where->device.target)->has_fast_literals);
+    lua_setfield(lua, -2, "has_fast_literals");
 }

@@ -145,6 +145,12 @@ static int within(lua_State *lua) {
 static int root(lua_State *lua) {
     lua_Integer n = luaL_checkinteger(lua, 2);
     luaL_argcheck(lua, n > 0 && n < INT64_MAX / 8, 2, "not a length");
+    if (lua_islightuserdata(lua, 1)) {
+        ir_node *parts[2];
+        build_root(script_builder(lua), script_node(lua, 1, IR_INT), n, parts);
+        script_push(lua, parts[0]);
+        return 1 + script_push(lua, parts[1]);
+    }
     exact value = root_of_unity(luaL_checkinteger(lua, 1), n);
     script_push(lua, build_real(script_builder(lua), value.re));
     return 1 + script_push(lua, build_real(script_builder(lua), value.im));

@@ -19,8 +19,8 @@ local new = Complex.new
 
 Complex.zero = new(0, 0)
 
---- exp(-2 pi i k / n), as a constant.
----@param k integer
+--- exp(-2 pi i k / n), as a constant if k is known.
+---@param k Value
 ---@param n integer
 ---@return Complex
 function Complex.root(k, n) return new(ir.root(k, n)) end

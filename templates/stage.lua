@@ -29,7 +29,7 @@ local vector = require("vector")
 ---@field run fun(fetch: Fetch): Slot[]
 ---@field transform fun(x: Vector, item: Request): Vector a butterfly's arithmetic
 ---@field items Request[] this thread's work, which the pass deals out before any stage runs
----@field twiddles "table"|"products" set by the pass too
+---@field twiddles "table"|"products"|"computed" set by the pass too
 local Stage = {}
 Stage.__index = Stage
 

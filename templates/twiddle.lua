@@ -96,6 +96,9 @@ function twiddle.between(earlier, along, stage)
   local parts, rows = table_parts(in_order, along.extent - 1), {}
   local has_rows = list.all(parts, function(part) return list.volume(part) <= LONGEST_ROW end)
   local function power(d, at)
+    if stage.twiddles == "computed" then
+      return Complex.root(d * frequency(at, spectra), n)
+    end
     rows[d] = rows[d]
       or list.map(parts, function(part)
         return twiddle.table(
@@ -120,7 +123,7 @@ function twiddle.between(earlier, along, stage)
       return value * any_power(ir.minimum(d, along.extent - 1) * frequency(at, spectra))
     elseif d == 0 then
       return value
-    elseif stage.twiddles == "products" and d > step and d % step > 0 then
+    elseif stage.twiddles ~= "table" and d > step and d % step > 0 then
       return value * power(d % step, at) * power(d - d % step, at)
     end
     return value * power(d, at)

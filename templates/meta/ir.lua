@@ -36,6 +36,7 @@
 
 ---@class ir
 ---@field most_threads integer the device's limit on a block
+---@field has_fast_literals boolean whether a table written in the source is as fast as a buffer
 local ir = {}
 
 -- Kernels
@@ -128,8 +129,9 @@ function ir.negation(a) end
 ---@return Value
 function ir.select(condition, a, b) end
 
---- exp(-2 pi i k / n), as constants that keep the precision of a long double.
----@param k integer
+--- exp(-2 pi i k / n), as constants that keep the precision of a long double. If only the device
+--- knows k, it computes them, to about a unit of roundoff, in some thirty operations.
+---@param k Value
 ---@param n integer
 ---@return Value re
 ---@return Value im

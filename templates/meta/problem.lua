@@ -60,7 +60,7 @@
 ---@field turn integer? the stage after which a convolution turns back
 ---@field join "launch"|"l2"|"cluster"
 ---@field lines integer
----@field twiddles "table"|"products"
+---@field twiddles "table"|"products"|"computed" the last only in a device function
 ---@field threads integer
 ---@field resident integer
 ---@field exchange "whole"|"split"
