@@ -5,3 +5,10 @@ max_line_length = 100
 
 -- Declarations for the language server: functions with no bodies.
 files["templates/meta"] = { unused_args = false }
+
+-- The tracer builds the sandbox, in a Lua state of its own.
+files["gen/tracer"] = { read_globals = { "debug" } }
+-- What the built-in functions use of the globals that gen/tracer/main.lua gives them.
+files["templates/functions"] = {
+  read_globals = { "abs", "extra", "log10", "shift", "side", "size", "where" },
+}

@@ -4,7 +4,6 @@
 #include "format/file.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #define LONGEST_FILE (1 << 20)
 
@@ -24,12 +23,8 @@ static bool find_in(const fftgen_file *files, const char *suffix, function_sourc
 }
 
 static fftgen_status read_file(arena *memory, function_source *source) {
-    struct stat facts;
-    if (stat(source->name, &facts) == 0 &&
-        (!S_ISREG(facts.st_mode) || facts.st_size > LONGEST_FILE))
-        return error_set(FFTGEN_BAD_FILE, "'%s' is not a plain file of up to 1 MiB", source->name);
     text content = {0};
-    fftgen_status status = file_read(source->name, &content);
+    fftgen_status status = file_read_regular(source->name, LONGEST_FILE, &content);
     char *kept = status ? NULL : arena_zeroed(memory, content.length + 1);
     if (kept) {
         source->text = memcpy(kept, text_string(&content), content.length);

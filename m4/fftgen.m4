@@ -56,6 +56,11 @@ AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([CUDA_LIBDIR])
 FFTGEN_CONCLUDE([cuda], [HAVE_CUDA], [$with_cuda],
     [no cuda.h and nvrtc.h; try --with-cuda=PREFIX])
+AC_ARG_VAR([NVCC], [the CUDA compiler, which only an example needs])
+AS_IF([test "$have_cuda" = yes], [AC_PATH_PROG([NVCC], [nvcc], [], [$fftgen_place/bin])])
+dnl It refuses host compilers that are newer than itself.
+AM_CONDITIONAL([HAVE_NVCC], [test "$have_cuda" = yes && test -n "$NVCC" &&
+    $NVCC -arch=all-major -E -x cu /dev/null >/dev/null 2>&1])
 ])
 
 AC_DEFUN([FFTGEN_OPENCL], [

@@ -38,21 +38,14 @@ function functions.chain(problem, side)
   return setmetatable({ shifts = shifts, side = side, links = links, windows = windows }, Chain)
 end
 
---- A load's padding stays zero.
+--- What it gives for a point that the side does not store is for the caller to drop.
 ---@param value Complex
 ---@param where Whereabouts
 ---@return Complex
 function Chain:apply(value, where)
-  if #self.links == 0 then
-    return value
-  end
-  local stored, inside = {}, true ---@type Value[], Truth
+  local stored = {}
   for axis, kept in ipairs(self.windows) do
-    local place, is_kept = window.place(kept, where.index[axis])
-    stored[axis], inside = place, ir.both(inside, is_kept)
-  end
-  if not inside then
-    return Complex.zero
+    stored[axis] = window.place(kept, where.index[axis])
   end
   local re, im = value.re, value.im
   for number, link in ipairs(self.links) do
@@ -73,8 +66,7 @@ function Chain:apply(value, where)
       where.batch_extents
     )
   end
-  local result = Complex.new(re, im)
-  return self.side == "input" and Complex.select(inside, result, Complex.zero) or result
+  return Complex.new(re, im)
 end
 
 return functions

@@ -28,7 +28,8 @@ typedef struct {
 } binding;
 
 /* As on CUDA: a binding for each buffer that is not shared, in list order, and a scalar for each
- * IR_ARGUMENT, in node order. Register j of thread t is element j * threads + t of its binding. */
+ * IR_ARGUMENT's name, in node order. Register j of thread t is element j * threads + t of its
+ * binding. */
 typedef struct {
     int64_t blocks;
     const binding *bindings;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     int region;   /* the innermost IF around the node, or -1 */
@@ -86,14 +87,25 @@ static fftgen_status find_regions(machine *self, node_facts *facts) {
     return region < 0 ? FFTGEN_OK : malformed(kernel, region, "an IF has no END");
 }
 
+/* An argument has a node in each IF that uses it, but one scalar. */
+static int first_of_name(const ir_kernel *kernel, const ir_node *argument) {
+    int at = 0;
+    while (kernel->nodes[at]->op != IR_ARGUMENT ||
+           strcmp(kernel->nodes[at]->name, argument->name) != 0)
+        at++;
+    return at;
+}
+
 static fftgen_status find_sources(machine *self) {
     const ir_kernel *kernel = self->kernel;
     int scalar_count = 0;
     for (int at = 0; at < kernel->node_count; at++) {
         const ir_node *node = kernel->nodes[at];
         self->has_signals |= node->op == IR_SIGNAL;
-        if (node->op == IR_ARGUMENT)
-            self->source[at] = scalar_count++;
+        if (node->op == IR_ARGUMENT) {
+            int first = first_of_name(kernel, node);
+            self->source[at] = first == at ? scalar_count++ : self->source[first];
+        }
         if (!node->buffer)
             continue;
         const ir_buffer *buffer = kernel->buffers;

@@ -44,7 +44,11 @@ fftgen_status verify(const verify_request *request, verdict *found) {
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
     TRY(problem_parse(request->problem, &parsed));
     TRY(profile_find(request->arch, FFTGEN_CUDA, &profile));
-    generate_request generation = {&parsed, &profile, request->schedule, request->templates};
+    generate_request generation = {.problem = &parsed,
+                                   .profile = &profile,
+                                   .schedule = request->schedule,
+                                   .templates = request->templates,
+                                   .functions = request->options.functions};
     text drawn = {0};
     fftgen_status status = FFTGEN_OK;
     if (request->schedule_seed) {
