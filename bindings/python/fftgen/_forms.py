@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from operator import index
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,6 @@ SCALARS = {
     "complex64": "f32",
     "complex128": "f64",
 }
-_SCALAR_BYTES = {"i8": 1, "u8": 1, "i16": 2, "f16": 2, "bf16": 2, "f32": 4, "f64": 8}
 _DTYPES = {(scalar, name.startswith("complex")): name for name, scalar in SCALARS.items()}
 
 
@@ -45,7 +45,7 @@ class Form(NamedTuple):
 
     @property
     def item_bytes(self) -> int:
-        return _SCALAR_BYTES[SCALARS[self.dtype]] * (1 + self.is_complex)
+        return int(self.dtype.lstrip(ascii_lowercase) or 8) // 8  # the name ends in its bits
 
     @property
     def precision(self) -> str:
@@ -74,6 +74,9 @@ class Form(NamedTuple):
         """Whether two forms of one shape put each element in the same place."""
         dimensions = zip(self.shape, self.strides, other.strides, strict=True)
         return 0 in self.shape or all(n == 1 or one == two for n, one, two in dimensions)
+
+    def is_row_major(self) -> bool:
+        return self.lies_as(dense_form(self.dtype, self.shape))
 
     def is_dense(self) -> bool:
         return self.lies_as(dense_form(self.dtype, self.shape, self.order()))

@@ -84,8 +84,9 @@ class Place(ABC):
     def dense(self, array: Array, dtype: str) -> Array:
         """A row-major array of this type, which is `array` itself if that is one."""
         form = self.form(array)
-        wanted = dense_form(dtype, form.shape)
-        return array if form.dtype == dtype and form.lies_as(wanted) else self.copy(array, wanted)
+        if form.dtype == dtype and form.is_row_major():
+            return array
+        return self.copy(array, dense_form(dtype, form.shape))
 
     def restore(self, array: Array) -> Array:
         """The array as the kind that the caller gave."""
@@ -140,7 +141,7 @@ class Host(Place):
         return super().loads(form) and form.is_dense()
 
     def empty(self, form: Form) -> Array:
-        if form.lies_as(dense_form(form.dtype, form.shape)):
+        if form.is_row_major():
             return np.empty(form.shape, form.dtype)
         first, end = form.span()
         strides = [stride * form.item_bytes for stride in form.strides]
@@ -354,14 +355,11 @@ def bring(x: Any, place: Place) -> Array:
     return array
 
 
-def locate_output(out: Any, place: Place, shape: tuple[int, ...]) -> tuple[Form, bool]:
+def locate_output(out: Any, place: Place) -> tuple[Form, bool]:
     """Checks `out`. Gives its form, and whether a launch may write straight to it."""
     if not place.holds(out):
         raise TypeError("return arrays must be of ArrayType, and of the input's library")
     own, array = locate(out, place.device)
     if own is not place:
         raise ValueError("the output is not on the input's device")
-    form = place.form(array)
-    if form.shape != shape:
-        raise ValueError(f"output array has wrong shape: {form.shape}, not {shape}")
-    return form, array is out and not place.is_host
+    return place.form(array), array is out and not place.is_host

@@ -171,7 +171,9 @@ def _target(place: Place, given: Array, result: Form) -> Array:
     """The array that the launch writes, for the caller's `given` or None."""
     if given is None:
         return place.empty(result)
-    form, is_direct = locate_output(given, place, result.shape)
+    form, is_direct = locate_output(given, place)
+    if form.shape != result.shape:
+        raise ValueError(f"the plan's output has the shape {result.shape}, not {form.shape}")
     if form.dtype != result.dtype:
         raise TypeError(f"the plan's output is {result.dtype}, not {form.dtype}")
     if is_direct and not form.lies_as(result):

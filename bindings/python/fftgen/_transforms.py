@@ -128,6 +128,11 @@ def _result_form(source: Form, request: Request) -> Form:
     return source
 
 
+def _must_be_row_major(place: Place, source: Form, request: Request) -> bool:
+    """Axes are taken in memory order, and NumPy's rounding does not depend on that order."""
+    return len(source.shape) >= MOST_DIMENSIONS or (place.is_host and len(request.axes) > 1)
+
+
 @cache.memoize
 def _launches(
     place: Place,
@@ -139,8 +144,8 @@ def _launches(
     """Empty if the input is, or must be converted first."""
     source = Form(*fields)
     _result_form(source, request)
-    is_simple = len(source.shape) < MOST_DIMENSIONS or source.is_dense()
-    if 0 in source.shape or not (place.loads(source) and is_simple):
+    is_misplaced = _must_be_row_major(place, source, request) and not source.is_row_major()
+    if 0 in source.shape or is_misplaced or not place.loads(source):
         return ()
     launches = []
     for step in _steps(request, source.shape):
@@ -168,41 +173,42 @@ def _converted_into_new(place: Place, array: Array, request: Request) -> Array:
     form = place.form(array)
     if 0 in form.shape:
         return place.copy(0, _result_form(form, request))
-    dtype = dtype_of(form.precision, form.is_complex)
-    return _into_new(place, place.copy(array, dense_form(dtype, form.shape, form.order())), request)
+    order = None if _must_be_row_major(place, form, request) else form.order()
+    wanted = dense_form(dtype_of(form.precision, form.is_complex), form.shape, order)
+    return _into_new(place, place.copy(array, wanted), request)
 
 
-def _overlap(place: Place, one: Array, other: Array) -> bool:
-    first, end = (place.address(one) + offset for offset in place.form(one).span())
-    other_first, other_end = (place.address(other) + offset for offset in place.form(other).span())
-    return first < other_end and other_first < end
+@cache.memoize
+def _collisions(place: Place, source: Form, request: Request, out: Form) -> range | None:
+    """Checks `out`. If one launch can write it, gives the offsets at which it meets the input."""
+    result = _result_form(source, request)
+    if out.shape != result.shape:
+        raise ValueError(f"output array has wrong shape: {out.shape}, not {result.shape}")
+    if not out.is_complex and (result.is_complex or "float" not in out.dtype):
+        raise TypeError(f"Cannot cast the result from {result.dtype} to {out.dtype}")
+    is_one_step = len(source.shape) < MOST_DIMENSIONS and len([*_steps(request, source.shape)]) == 1
+    if 0 in source.shape or not (is_one_step and place.loads(source) and out.dtype == result.dtype):
+        return None
+    (first, end), (out_first, out_end) = source.span(), out.span()
+    return range(first - out_end + 1, end - out_first)
 
 
-def _straight_into(place: Place, array: Array, request: Request, out: Array) -> bool:
-    """Writes the result to `out` if one launch can."""
-    source, target = place.form(array), place.form(out)
-    in_place = source == target and place.address(array) == place.address(out)
-    if (
-        not place.loads(source)
-        or len(source.shape) >= MOST_DIMENSIONS
-        or len(list(_steps(request, source.shape))) > 1
-        or (request.kind != "c2c" if in_place else _overlap(place, array, out))
-    ):
-        return False
-    launches = _launches(place, source, request, target, in_place)
-    for launch in launches:
-        place.run(launch, (), place.operand(array), place.operand(out))
-    return bool(launches)
+def _into_given(place: Place, array: Array, request: Request, out: Array) -> Array:
+    source = place.form(array)
+    target, is_direct = locate_output(out, place)
+    collisions = _collisions(place, source, request, target)
+    if is_direct and collisions is not None:
+        offset = place.address(out) - place.address(array)
+        in_place = offset == 0 and source == target and request.kind == "c2c"
+        if in_place or offset not in collisions:
+            (launch,) = _launches(place, source, request, target, in_place)
+            place.run(launch, (), place.operand(array), place.operand(out))
+            return place.deliver(out, out)
+    return place.deliver(_into_new(place, array, request), out)
 
 
 def transform(x: Array, request: Request, out: Array = None) -> Array:
     place, array = locate(x)
     if out is None:
         return place.restore(_into_new(place, array, request))
-    result = _result_form(place.form(array), request)
-    form, is_direct = locate_output(out, place, result.shape)
-    if not form.is_complex and (result.is_complex or "float" not in form.dtype):
-        raise TypeError(f"Cannot cast the result from {result.dtype} to {form.dtype}")
-    if is_direct and form.dtype == result.dtype and _straight_into(place, array, request, out):
-        return place.deliver(out, out)
-    return place.deliver(_into_new(place, array, request), out)
+    return _into_given(place, array, request, out)

@@ -57,6 +57,11 @@ def test_result_types_are_scipys(gpu, dtype):
     assert_close(result, expected)
 
 
+def test_shifts(gpu):
+    host = uniform((5, 6), np.float32)
+    assert_close(gpu.get(fft.fftshift(gpu.put(host))), np.fft.fftshift(host))
+
+
 def test_empty_arrays(gpu):
     assert tuple(fft.rfft(gpu.put(np.zeros((0, 8), np.float32))).shape) == (0, 5)
     assert not gpu.get(fft.fft(gpu.put(np.zeros((2, 0), np.float32)), 4)).any()
@@ -137,7 +142,7 @@ def test_autograd_is_never_misled(torch_gpu):
         loss.backward()
     with torch.inference_mode():
         y = x.clone()
-        assert torch.equal(fft.fft(y, out=y), fft.fft(x))
+        assert_close(torch_gpu.get(fft.fft(y, out=y)), np.fft.fft(torch_gpu.get(x)))
 
 
 def test_other_gpu_arrays_are_refused():

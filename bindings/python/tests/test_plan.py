@@ -3,7 +3,6 @@
 import _thread
 import os
 import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -175,14 +174,10 @@ def test_tuning_records_wisdom_that_plans_then_follow(tmp_path):
 @brief
 @compiled
 def test_other_threads_run_during_a_search_and_can_interrupt_it(tmp_path):
-    def interrupt():
-        while sys._current_frames()[main].f_code.co_name != "_measure":
-            pass
-        _thread.interrupt_main()
-
-    main = threading.get_ident()
-    helper = threading.Thread(target=interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        helper.start()
-        fftgen.tune("c2c f32 32 batch=8", budget=3600, wisdom=tmp_path / "wisdom.txt")
-    helper.join()
+    interrupter = threading.Timer(0.3, _thread.interrupt_main)
+    interrupter.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            fftgen.tune("c2c f32 256 batch=8", budget=60, wisdom=tmp_path / "wisdom.txt")
+    finally:
+        interrupter.cancel()

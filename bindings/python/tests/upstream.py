@@ -15,11 +15,13 @@ import pytest
 
 import fftgen
 
+LONG_DOUBLE = "no device has long double"
+FORK = "device drivers do not survive a fork"
 # The tests that must fail, by a pattern of their names, and why.
 EXPECTED_FAILURES = {
-    "numpy": {},
-    "scipy": {},
-    "scipy-kernels": {},
+    "numpy": {"longdouble": LONG_DOUBLE},
+    "scipy": {"longdouble": LONG_DOUBLE, "test_multiprocess|test_mixed_threads_processes": FORK},
+    "scipy-kernels": {"longdouble|LongDouble": LONG_DOUBLE},
 }
 
 

@@ -5,10 +5,9 @@ The fifth argument is NumPy's `out`, or if it is a truth value SciPy's `overwrit
 never overwritten, and `workers` is only checked.
 """
 
-import numbers
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import index
 from typing import Any
 
@@ -35,8 +34,7 @@ def _check_options(workers: int | None, plan: object) -> None:
         raise NotImplementedError("fftgen.fft takes no precomputed plan: call a Plan itself")
     if workers == 0:
         raise ValueError("workers must not be zero")
-    least = -(os.cpu_count() or 1)
-    if workers is not None and workers < least:
+    if workers is not None and workers < (least := -(os.cpu_count() or 1)):
         raise ValueError(
             f"workers value out of range; got {workers}, must not be less than {least}"
         )
@@ -51,8 +49,9 @@ def _length(n: int) -> int:
 def integers(values: Any, name: str) -> tuple[Any, ...]:
     """A number or a sequence as a tuple. A None in a sequence stays."""
     try:
-        listed: Iterable[Any] = [values] if isinstance(values, numbers.Number) else values
-        return tuple(None if value is None else index(value) for value in listed)
+        if isinstance(values, (int, np.integer)):
+            return (index(values),)
+        return tuple([None if value is None else index(value) for value in values])
     except TypeError as error:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 
@@ -111,8 +110,7 @@ class OneAxis(_Function):
         plan: None = None,
         a: Array = None,
     ) -> Array:
-        if workers is not None or plan is not None:
-            _check_options(workers, plan)
+        _check_options(workers, plan)
         lengths = (n if n is None else _length(n),)
         request = Request(self.kind, self.inverse, norm, (index(axis),), lengths)
         return transform(a if x is None else x, request, None if isinstance(out, int) else out)
