@@ -125,6 +125,8 @@ static void merge_step(step_shape *into, step_shape *next) {
         next->table_loads *= into->points;
         next->spared_loads *= into->points;
         next->arithmetic += next->points;
+        /* With products, each butterfly's pairs share one root. */
+        next->spared_loads += 0.5 * into->points * next->points - 2;
         into->is_pairing = false;
     }
     into->arithmetic = into->arithmetic * next->points + next->arithmetic * into->points;

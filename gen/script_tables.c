@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define LONGEST_SEGMENT (1 << 22)
+#define LINE_BYTES 128 /* every segment starts a cache line */
 
 static int constants(lua_State *lua) {
     scalar_type type = script_builder(lua)->kernel->precision;
@@ -40,12 +41,14 @@ static bool call_with(lua_State *lua, int at, int64_t index, int64_t *result) {
 /* Ends the segment that was just appended, dropping it if the pool already starts one with the same
  * values, and pushes the index of its first element. */
 static int close_segment(lua_State *lua, constant_pool *pool, ir_buffer *buffer, size_t element) {
+    static const char zeros[LINE_BYTES] = {0};
+    size_t start = pool->segments[pool->segment_count];
+    size_t bytes = pool->bytes.length - start;
+    text_append(&pool->bytes, zeros, (LINE_BYTES - bytes % LINE_BYTES) % LINE_BYTES);
     if (pool->bytes.failed)
         build_fail(script_builder(lua), NULL);
     if (pool->segment_count == SCRIPT_SEGMENTS)
         luaL_error(lua, "a kernel has too many tables");
-    size_t start = pool->segments[pool->segment_count];
-    size_t bytes = pool->bytes.length - start;
     int match = 0;
     while (pool->segments[match] < start &&
            (pool->segments[match] + bytes > start ||

@@ -30,6 +30,7 @@ local window = require("window")
 ---@field real_digit Digit?
 ---@field outer Digit? counts a cosine transform's samples and results
 ---@field filter Filter?
+---@field is_returning boolean? set once the stages of a convolution's way back are being made
 ---@field stages Stage[]
 ---@field sides table<integer, Side> by the number of stages that have run
 local Axis = {}
@@ -184,7 +185,7 @@ function Axis.new(problem, number, factors)
     self:factor(factors, form)
   end
   if filter then
-    self.sides[#self.stages] = "middle"
+    self.sides[#self.stages], self.is_returning = "middle", true
     self.stages = list.join(self.stages, self:from_spectrum(form ~= "complex"))
   end
   self.sides[#self.stages] = "output"

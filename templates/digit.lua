@@ -14,6 +14,7 @@ local list = require("list")
 ---@field input number
 ---@field output number
 ---@field scratch number
+---@field twiddle number? in a table of twiddles, if not as on the scratch
 
 ---@class Digit
 ---@field extent integer

@@ -27,6 +27,8 @@ local Memory = {}
 Memory.__index = Memory
 
 local LONGEST_STRIDE = 1 << 48
+--- A longer spectrum would only push the twiddles out of the nearest cache.
+local LONGEST_CACHED = 8192
 local LARGEST_COUNT = (1 << 31) - 1
 
 ---@param plan Plan
@@ -214,17 +216,19 @@ end
 ---@return Array
 function Memory:spectrum()
   local problem = self.plan.problem
-  local strides, sizes, volume, channels = {}, {}, 1, assert(problem.filter).channels
+  local strides, sizes, extents, volume, channels = {}, {}, {}, 1, assert(problem.filter).channels
   for _, axis in ipairs(list.reversed(self.plan.axes)) do
     local is_halved = problem.forms[axis.number] ~= "complex"
     strides[axis], sizes[axis] = volume, volume
-    volume = volume * (is_halved and axis.length // 2 + 1 or axis.length)
+    extents[axis] = is_halved and axis.length // 2 + 1 or axis.length
+    volume = volume * extents[axis]
   end
   for _, dimension in ipairs(self.batch) do
     strides[dimension], sizes[dimension] = 0, math.huge
   end
   local fields = { plane = "spectrum", type = problem.arithmetic, is_complex = true }
-  fields.extra_count, fields.cache = channels * volume, "keep"
+  fields.extra_count = channels * volume
+  fields.cache = volume > LONGEST_CACHED and self.cache or "keep"
   function fields.first(at)
     local channel = 0 ---@type Value
     for number, index in ipairs(self:batch_indices(at)) do
@@ -232,12 +236,10 @@ function Memory:spectrum()
     end
     return channel * volume
   end
-  return self:array(
-    fields,
-    { strides = strides, sizes = sizes },
-    function(axis, at) return axis:index(at, "middle") end,
-    function() return "middle" end
-  )
+  return self:array(fields, { strides = strides, sizes = sizes }, function(axis, at)
+    local index = axis:index(at, "middle")
+    return ir.minimum(index, extents[axis] - 1), ir.less(-1, index)
+  end, function() return "middle" end)
 end
 
 return Memory

@@ -22,11 +22,12 @@ local paired = {}
 local function dealer(self, butterfly, pairing, others, radix)
   local pair, count = assert(pairing.pair), list.volume(others)
   local half = digit.new(count // 2, pair)
-  pair.extent = count * radix -- either of a pair may now be the k
   self.extra = list.join({ half }, list.without(pairing.extra, { pair }))
   return function()
     butterfly.items, butterfly.twiddles = {}, self.twiddles
     pairing.items, pairing.twiddles = {}, self.twiddles
+    local has_table = self.twiddles == "table"
+    pair.extent = has_table and count * radix or count // 2 + 1
     return list.map(self.items, function(item)
       local K = item.at[half]
       local shift = ir.select(ir.equal(K, 0), count // 2, 0)
@@ -38,7 +39,8 @@ local function dealer(self, butterfly, pairing, others, radix)
       end
       for q = 0, radix - 1 do
         local k = K + count * q + (2 * q < radix and 0 or shift)
-        table.insert(pairing.items, { at = digit.with(item.at, pair, k), live = item.live })
+        local at = digit.with(digit.with(item.at, pair, k), "known", has_table and 0 or count * q)
+        table.insert(pairing.items, { at = at, live = item.live })
       end
       return ir.equal(K, 0)
     end)

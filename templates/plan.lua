@@ -2,6 +2,7 @@
 --- set-up kernels of the axes.
 local Axis = require("axis")
 local Stage = require("stage")
+local digit = require("digit")
 local list = require("list")
 
 --- The data between two stages.
@@ -39,6 +40,14 @@ end
 ---@return Side?
 function plan.side_of(state, axis) return axis.sides[state.done[axis]] end
 
+--- The spectrum guards its own bounds. A condition on a whole tile would make one block of its
+--- loads, which a compiler cannot spread out.
+---@param slot Slot
+---@return Request
+local function unconditional(slot)
+  return { at = digit.with(slot.at, "exists", true), live = slot.live ~= false }
+end
+
 --- Multiplies a stage's results by the filter's spectrum. Every stage transforms forward, so the
 --- way back works on the conjugate.
 ---@param pass Pass
@@ -49,11 +58,14 @@ local function turn_back(pass, problem, in_registers)
   local stage = pass.stages[turn]
   stage.title = stage.title .. ", times the filter's spectrum"
   stage:yielding(function(slots)
-    return list.map(assert(pass.spectrum):load(slots), function(factor, index)
-      local slot = slots[index]
-      local value = slot.value:conjugate() * (is_correlation and factor or factor:conjugate())
-      return { at = slot.at, live = slot.live, value = value }
-    end)
+    return list.map(
+      assert(pass.spectrum):load(list.map(slots, unconditional)),
+      function(factor, index)
+        local slot = slots[index]
+        local value = slot.value:conjugate() * (is_correlation and factor or factor:conjugate())
+        return { at = slot.at, live = slot.live, value = value }
+      end
+    )
   end)
   if in_registers then
     pass.stages[turn] = Stage.chained(stage, table.remove(pass.stages, turn + 1))

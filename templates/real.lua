@@ -45,7 +45,9 @@ local function pairing(from, to, half)
     for index, item in ipairs(self.items) do
       local k, middle = item.at[pair], values[3 * index]
       local a, b = values[3 * index - 2], values[3 * index - 1]:conjugate()
-      local even, odd = a + b, (root(k) * (a - b)):times_i()
+      -- Part of k may be a constant, whose root needs no table.
+      local known = item.at.known or 0
+      local even, odd = a + b, (root(k - known) * Complex.root(known, 2 * half) * (a - b)):times_i()
       if to_spectrum then
         give(item, k, item.live, (even - odd):scaled(0.5))
         give(item, half - k, item.live, (even + odd):conjugate():scaled(0.5))
@@ -70,7 +72,7 @@ end
 ---@return Digit frequency the index k
 local function half_length(along, solve, from_spectrum)
   local ranks, half, factors = along.ranks, along.extent // 2, along.factor.inner
-  if from_spectrum and along.axis.filter then
+  if along.axis.is_returning then
     factors = list.reversed(factors) -- a convolution comes back the way that it went
   end
   local digits = digit.for_factors(
@@ -81,6 +83,7 @@ local function half_length(along, solve, from_spectrum)
         input = ranks.input * late,
         output = ranks.output * early,
         scratch = ranks.scratch * (from_spectrum and late or early),
+        twiddle = early,
       }
     end
   )

@@ -25,6 +25,17 @@ local window = require("window")
 local Scratch = {}
 Scratch.__index = Scratch
 
+--- A real digit's frequencies are one over a round number. A convolution crosses its scratch four
+--- times, so there they are padded to whole sectors, or to whole cache lines if that costs little.
+---@param part Digit
+---@return integer
+local function room_for(part)
+  local axis, extent = part.axis, part.extent
+  local is_padded = axis.filter and axis.real_digit and part == axis.real_digit.spectrum
+  local unit = is_padded and (extent > 64 and 16 or extent > 16 and 4) or 1
+  return numbers.ceiling(extent, unit) * unit
+end
+
 --- Gives each digit a slot, the first digit the least significant, which is the order of the
 --- spectrum. Returns the extent of the axis.
 ---@param axis Axis
@@ -34,7 +45,7 @@ local function place(axis)
   for _, each in ipairs(axis.digits) do
     each.slot, each.spectrum.slot = extent, extent
     for _, part in ipairs(each.factor.spans and list.reversed(each.inner) or { each.spectrum }) do
-      part.slot, extent = extent, extent * part.extent
+      part.slot, extent = extent, extent * room_for(part)
     end
   end
   return extent

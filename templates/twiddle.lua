@@ -92,9 +92,15 @@ function twiddle.between(earlier, along, stage)
   end
 
   -- A row holds one power for every K, in the order that threads count through K.
-  local in_order = list.sorted(spectra, function(each) return each.ranks.scratch end)
+  local in_order = list.sorted(
+    spectra,
+    function(each) return each.ranks.twiddle or each.ranks.scratch end
+  )
   local parts, rows = table_parts(in_order, along.extent - 1), {}
   local has_rows = list.all(parts, function(part) return list.volume(part) <= LONGEST_ROW end)
+  -- A convolution's way back reads the conjugates from a table of its own. A compiler would
+  -- otherwise keep the twiddles of the way there in registers, and spill.
+  local sign = along.axis.is_returning and -1 or 1
   local function power(d, at)
     if stage.twiddles == "computed" then
       return Complex.root(d * frequency(at, spectra), n)
@@ -104,14 +110,14 @@ function twiddle.between(earlier, along, stage)
         return twiddle.table(
           n,
           list.volume(part),
-          function(j) return d * frequency(digit.spread({}, part, j), part) end
+          function(j) return sign * d * frequency(digit.spread({}, part, j), part) end
         )
       end)
     local product = Complex.root(0, 1)
     for index, part in ipairs(parts) do
       product = product * rows[d][index](digit.compose(at, part))
     end
-    return product
+    return sign > 0 and product or product:conjugate()
   end
 
   local any_power = twiddle.roots(n)

@@ -19,6 +19,15 @@ static void test_problem(const char *precision, int length, const char *arch) {
     check_ideal(&counts.sectors, has_run, words, arch, "fills its sectors");
 }
 
+/* Neighbouring threads must find their twiddles next to each other, whichever way they go. */
+static void test_tables(const char *words, const char *schedule) {
+    traffic counts = {0};
+    verify_request request = {
+        .problem = words, .arch = "sm_90", .schedule = schedule, .traffic = &counts};
+    bool has_run = sweep_add(&(sweep){0}, &request) && counts.tables.ideal > 0;
+    check_ideal(&counts.tables, has_run, words, "sm_90", "reads its tables in whole sectors");
+}
+
 int main(int argc, char **argv) {
     tap_start(argc, argv);
     for (int length = 2; length <= 4096; length *= 2) {
@@ -26,5 +35,10 @@ int main(int argc, char **argv) {
         test_problem("f64", length, "sm_90");
         test_problem("f32", length, "cuda");
     }
+    test_tables("c2c 4096", "16x16x16 threads=256");
+    test_tables("r2c 8192", "real(16x16x16) threads=256");
+    test_tables("c2r 8192", "real(16x16x16) threads=256");
+    test_tables("conv 2048 filter=2048", "16x16x16 threads=256");
+    test_tables("conv 4096 filter=4096 in-real", "real(16x16x16) threads=256");
     return tap_finish();
 }

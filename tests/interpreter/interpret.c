@@ -73,6 +73,7 @@ static bool interpret(verify_request request) {
         printf("  error      %.3g, bound %.3g\n", found.result.error, found.result.bound);
     print_traffic("wavefronts", &counts.wavefronts);
     print_traffic("sectors", &counts.sectors);
+    print_traffic("tables", &counts.tables);
     return passed;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     traffic_count wavefronts; /* passes over the 32 banks of shared memory */
-    traffic_count sectors;    /* 32-byte pieces of the planes; tables do not count */
+    traffic_count sectors;    /* 32-byte pieces of the planes */
+    traffic_count tables;     /* and of the tables */
 } traffic;
 
 /* A kernel sees the bytes [first, end) of an allocation, and its element 0 lies at `origin`. The

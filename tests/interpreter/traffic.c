@@ -50,8 +50,7 @@ static void tally(const machine *self, const ir_node *node, traffic_count *total
 }
 
 void traffic_add(const machine *self, const ir_node *node, const view *target) {
-    if (node->buffer->space == SPACE_TABLE)
-        return;
+    traffic *counts = self->launch->traffic;
     bool is_shared = node->buffer->space == SPACE_SHARED;
     int bytes = target->element_bytes;
     /* Shared memory serves wide elements a half or a quarter of a warp at a time. */
@@ -61,11 +60,12 @@ void traffic_add(const machine *self, const ir_node *node, const view *target) {
         int count = self->kernel->threads - first < group ? self->kernel->threads - first : group;
         if (is_shared) {
             int used = count_wavefronts(addresses, count);
-            tally(self, node, &self->launch->traffic->wavefronts, used, used > 0);
+            tally(self, node, &counts->wavefronts, used, used > 0);
         } else {
             int64_t units[WARP];
             int wanted = distinct_units(addresses, count, bytes, units) * bytes;
-            tally(self, node, &self->launch->traffic->sectors,
+            tally(self, node,
+                  node->buffer->space == SPACE_TABLE ? &counts->tables : &counts->sectors,
                   distinct_units(addresses, count, SECTOR_BYTES, units),
                   (wanted + SECTOR_BYTES - 1) / SECTOR_BYTES);
         }
