@@ -2,8 +2,8 @@
 
 python_sources = bindings/python/native/dlpack.c bindings/python/native/launch.c \
 	bindings/python/native/module.c bindings/python/native/plan.c bindings/python/native/tools.c
-EXTRA_DIST += pyproject.toml bindings/python/build_hook.py bindings/python/fftgen \
-	bindings/python/native
+EXTRA_DIST += pyproject.toml bindings/python/benchmark.py bindings/python/build_hook.py \
+	bindings/python/fftgen bindings/python/native bindings/python/tests
 
 if HAVE_PYTHON
 python_compiled = $(python_sources)
@@ -19,7 +19,7 @@ python-package: python/_native.abi3.so
 	    chmod -R u+w python/fftgen && cp -L $< .libs/libfftgen.so.? python/fftgen
 
 check_DATA = python-package
-tap_data += bindings/python/tests bindings/python/benchmark.py docs/python.md
+tap_data += bindings/python/tests docs/python.md
 
 ## Preloaded, it replaces libfftgen's devices with the interpreter.
 check_LTLIBRARIES += python/interpreted.la

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154 # It follows tap.sh, which sets the rest.
 # For tests of the Python package: sets $python, $python_tests and $interpreted, and puts the
-# package of the build tree on PYTHONPATH.
+# package of the build tree on PYTHONPATH. Without a build tree they test an installed package.
 
 python=${FFTGEN_TEST_PYTHON:-python3}
 python_tests=$source_root/bindings/python/tests
@@ -12,17 +12,13 @@ export python_tests interpreted PYTHONPATH="$build_root/python:$python_tests" \
 python_needs() {
     python_name=$1
     shift
-    if [ ! -d "$build_root/python/fftgen" ]; then
-        tap_missing python "the Python package is not built" "$python_name"
-        tap_finish
-    fi
     case ${FFTGEN_TEST_LDFLAGS:-}${FFTGEN_TEST_CC:-} in
     *-fsanitize*)
         tap_skip "Python cannot load a sanitized library" "$python_name"
         tap_finish
         ;;
     esac
-    for python_module; do
+    for python_module in "$@" fftgen.fft; do
         "$python" -c "import $python_module" 2>/dev/null && continue
         tap_missing python "$python cannot import $python_module" "$python_name"
         tap_finish

@@ -117,6 +117,35 @@ def test_negative_strides(cupy_gpu, no_copies):
     assert_close(cupy_gpu.get(x[:3:-1]), np.fft.fft(host[:4]))
 
 
+def random_view(generator, x):
+    """Slices, reverses and permutes the dimensions."""
+    steps = generator.choice([1, 1, 2, -1], x.ndim)
+    return x[tuple(slice(None, None, int(step)) for step in steps)].transpose(
+        tuple(map(int, generator.permutation(x.ndim)))
+    )
+
+
+@on_mock
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(64))
+def test_random_views_axes_and_lengths(cupy_gpu, seed):
+    generator = np.random.default_rng(seed)
+    name = ["fftn", "ifftn", "rfftn", "irfftn", "hfftn", "ihfftn", "dstn", "idstn"][seed % 8]
+    is_real = name in ("rfftn", "ihfftn") or generator.random() < 0.3
+    shape = generator.choice([1, 2, 3, 6, 7], generator.integers(1, 5))
+    x = random_view(generator, cupy_gpu.put(uniform(shape, "f4" if is_real else "c8", seed)))
+    axes = generator.permutation(x.ndim)[: generator.integers(1, min(x.ndim, 3) + 1)]
+    options = {
+        "s": generator.integers(1, 9, len(axes)),
+        "axes": axes,
+        "norm": generator.choice([None, "ortho", "forward"]),
+    }
+    expected = getattr(scipy.fft, name)(cupy_gpu.get(x), **options)
+    assert_close(cupy_gpu.get(getattr(fft, name)(x, **options)), expected)
+    out = cupy_gpu.put(np.zeros(expected.shape[::-1], expected.dtype))[::-1].T
+    assert_close(cupy_gpu.get(getattr(fft, name)(x, **options, out=out)), expected)
+
+
 def test_views_that_dlpack_cannot_describe(torch_gpu):
     host = uniform((8, 32), np.complex64)
     x, get = torch_gpu.put(host), torch_gpu.get
