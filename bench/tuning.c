@@ -40,40 +40,54 @@ static const char *draw_problem(study *self) {
     return text_string(&self->words);
 }
 
-static fftgen_status study_model(study *self) {
-    ratios all = {0};
-    printf("problem\tmodel\ttuned\tratio\ttimed\tmodel's schedule\ttuned schedule\n");
-    for (int i = 0; i < count_or(self, 40); i++) {
-        fftgen_report report = FFTGEN_REPORT_INIT;
-        TRY(fftgen_tune(self->rig, draw_problem(self), &self->options, &report));
-        double ratio = report.default_seconds > 0 ? report.default_trips / report.trips : INFINITY;
-        add_ratio(&all, ratio);
-        printf("%s\t%.3f\t%.3f\t%.3f\t%d\t%s\t%s\n", report.problem, report.default_trips,
-               report.trips, ratio, report.timed, report.default_schedule, report.schedule);
-    }
-    summarise(&all, "the model's time over the tuned");
-    return FFTGEN_OK;
-}
-
-static fftgen_status study_budget(study *self) {
+/* Draws the same problems again, and searches for each ten times as long. */
+static fftgen_status search_longer(study *self, const double *trips, int count) {
     ratios all = {0};
     fftgen_tool_options longer = self->options;
     longer.budget = 10 * (longer.budget > 0 ? longer.budget : FFTGEN_DEFAULT_BUDGET);
-    printf("problem\tseconds\ttimed\ttrips\tlong: timed\tlong: trips\tratio\n");
-    for (int i = 0; i < count_or(self, 10); i++) {
-        const char *words = draw_problem(self);
-        fftgen_report usual = FFTGEN_REPORT_INIT;
-        fftgen_report thorough = FFTGEN_REPORT_INIT;
-        double start = host_seconds();
-        TRY(fftgen_tune(self->rig, words, &self->options, &usual));
-        double seconds = host_seconds() - start;
-        TRY(fftgen_tune(self->rig, words, &longer, &thorough));
-        add_ratio(&all, usual.trips / thorough.trips);
-        printf("%s\t%.1f\t%d\t%.3f\t%d\t%.3f\t%.3f\n", words, seconds, usual.timed, usual.trips,
-               thorough.timed, thorough.trips, usual.trips / thorough.trips);
+    printf("problem\ttuned\tlonger\tratio\ttimed\tits schedule\n");
+    for (int i = 0; i < count; i++) {
+        fftgen_report report = FFTGEN_REPORT_INIT;
+        TRY(fftgen_tune(self->rig, draw_problem(self), &longer, &report));
+        add_ratio(&all, trips[i] / report.trips);
+        printf("%s\t%.3f\t%.3f\t%.3f\t%d\t%s\n", report.problem, trips[i], report.trips,
+               trips[i] / report.trips, report.timed, report.schedule);
     }
     summarise(&all, "the time found over that of a search ten times as long");
     return FFTGEN_OK;
+}
+
+/* Tunes each problem. With `share`, one in so many is then searched for longer. */
+static fftgen_status tune_all(study *self, int share) {
+    ratios all = {0};
+    ratios seconds = {0};
+    double trips[MOST_SAMPLES];
+    uint64_t first_draw = self->counter;
+    printf("problem\tmodel\ttuned\tratio\ttimed\tseconds\tmodel's schedule\ttuned schedule\n");
+    for (int i = 0; i < count_or(self, 40); i++) {
+        fftgen_report report = FFTGEN_REPORT_INIT;
+        double start = host_seconds();
+        TRY(fftgen_tune(self->rig, draw_problem(self), &self->options, &report));
+        double took = host_seconds() - start;
+        double ratio = report.default_seconds > 0 ? report.default_trips / report.trips : INFINITY;
+        trips[i] = report.trips;
+        add_ratio(&all, ratio);
+        add_ratio(&seconds, took);
+        printf("%s\t%.3f\t%.3f\t%.3f\t%d\t%.1f\t%s\t%s\n", report.problem, report.default_trips,
+               report.trips, ratio, report.timed, took, report.default_schedule, report.schedule);
+    }
+    summarise(&all, "the model's time over the tuned");
+    summarise(&seconds, "the seconds of a search");
+    self->counter = first_draw;
+    return share ? search_longer(self, trips, (all.count + share - 1) / share) : FFTGEN_OK;
+}
+
+static fftgen_status study_model(study *self) {
+    return tune_all(self, 0);
+}
+
+static fftgen_status study_budget(study *self) {
+    return tune_all(self, 4);
 }
 
 /* Races the winner, which is the first plan, against each of the others. */
