@@ -13,6 +13,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -80,7 +81,7 @@ def seconds(step: Step, data: Any) -> float:
         step(data)
         event.record()
     torch.cuda.synchronize()
-    times = [float(start.elapsed_time(end)) for start, end in zip(events[3:], events[4:])]
+    times = [float(start.elapsed_time(end)) for start, end in pairwise(events[3:])]
     return median(times) / 1000
 
 

@@ -22,7 +22,7 @@ need_device "the manual's commands"
 # The files that the commands name. A block of Lua that opens with `-- NAME.lua` is one of them.
 printf 'c2c f32 8\n' >problems.txt
 printf 'fftgen-wisdom 1\n' >other.txt
-npy '<f4' '2, 1000' 8000 >signals.npy
+npy '<f4' '2, 400' 3200 >signals.npy
 npy '<f4' '9,' 36 >taps.npy
 npy '<f4' '400,' 1600 >hann.npy
 npy '<f4' '3, 8, 8' 768 >images.npy

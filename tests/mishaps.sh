@@ -116,10 +116,10 @@ tap_check "a kill leaves run's output whole" survives_killing "$@"
 # Eight texts of one function make eight entries, of kernels that need compiling only once.
 tune_together() {
     for each in 1 2 3 4 5 6 7 8 9; do
-        mkdir $each && echo "return function(x) return x end -- $each" >$each/same.lua
+        mkdir "$each" && echo "return function(x) return x end -- $each" >"$each/same.lua"
         "$fftgen" tune "1 batch=1 load=$each/same.lua" --device "$device" --budget 0.01 \
             --wisdom all.txt &
-        [ $each != 1 ] || wait
+        [ "$each" != 1 ] || wait
     done
     wait
     ends 0 wisdom list --wisdom all.txt --json && [ "$(grep -c '"built_in": false' out)" = 9 ]

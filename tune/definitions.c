@@ -124,7 +124,7 @@ typedef struct {
 static int64_t ring_index(const inset *self, int64_t index) {
     int64_t place = 0;
     int64_t stride = 1;
-    for (int axis = self->rank - 1; axis >= 0; axis--) {
+    for (int axis = self->rank; axis-- > 0;) {
         int64_t length = self->ring[axis];
         int64_t at = self->start[axis] + self->step * (index % self->shape[axis]);
         place += (at + length) % length * stride;
@@ -188,12 +188,13 @@ static fftgen_status filter_rings(const problem *bound, const int64_t *ring, con
 
 fftgen_status convolve(const problem *bound, const exact *in, int64_t count, const exact *filter,
                        exact **out, double *power) {
-    int64_t ring[PROBLEM_DIMS] = {0};
-    int64_t kept[PROBLEM_DIMS] = {0};
-    inset signal = {bound->rank, bound->shape, ring, {0}, 1};
-    inset result = {bound->rank, kept, ring, {0}, 1};
+    int rank = bound->rank;
+    int64_t ring[PROBLEM_DIMS];
+    int64_t kept[PROBLEM_DIMS];
+    inset signal = {rank, bound->shape, ring, {0}, 1};
+    inset result = {rank, kept, ring, {0}, 1};
     double full_points = (double)count;
-    for (int axis = 0; axis < bound->rank; axis++) {
+    for (int axis = 0; axis < rank; axis++) {
         int64_t n = bound->shape[axis];
         int64_t m = bound->filter.shape[axis];
         ring[axis] = ring_length(bound, axis);
@@ -201,7 +202,7 @@ fftgen_status convolve(const problem *bound, const exact *in, int64_t count, con
         result.start[axis] = first_kept(bound->filter.mode, n, m);
         full_points *= (double)(bound->filter.mode == MODE_CIRCULAR ? n : n + m - 1);
     }
-    int64_t points = count * shape_points(bound->rank, kept);
+    int64_t points = count * shape_points(rank, kept);
     TRY(exact_allocate(points, out));
     exact *rings = NULL;
     double energy = 0;
