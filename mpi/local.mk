@@ -41,5 +41,5 @@ endif
 
 if GENERATOR
 tap_scripts += tests/mpi.sh tests/mpi_python.sh
-tap_data += tests/support/mpi.sh tests/mpi/from_python.py
+tap_data += tests/support/mpi.sh tests/mpi/from_python.py docs/mpi.md
 endif

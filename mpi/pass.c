@@ -179,7 +179,7 @@ fftgen_status pass_plan(pass *self, fftgen_device *device, const fftgen_plan_opt
 static pitched block_at(const pass *self, const layout *array, fftgen_buffer buffer,
                         int64_t first) {
     int last = self->route->request->dims - 1;
-    int64_t offset = array->blocked == last ? first / array->block * array->block_stride : first;
+    int64_t offset = array->block ? first / array->block * array->block_stride : first;
     int64_t row = array->stride[last - 1];
     int64_t plane = last == 2 ? array->stride[0] : row * self->step->box.count[0];
     return (pitched){buffer_at(buffer, offset * array->element_bytes), row * array->element_bytes,

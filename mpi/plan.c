@@ -134,8 +134,9 @@ fftgen_status plan_create_with(const mover_api *api, MPI_Comm communicator, fftg
     }
     self->device = device;
     self->channel.communicator = own;
-    fftgen_status status = agree_on_status(own, start(self, api, words, options));
-    if (status == FFTGEN_OK)
+    fftgen_status started = start(self, api, words, options);
+    fftgen_status status = agree_on_status(own, started);
+    if (started == FFTGEN_OK && status == FFTGEN_OK)
         status = complete(self);
     if (status == FFTGEN_OK)
         *plan = self;

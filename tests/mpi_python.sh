@@ -26,4 +26,8 @@ for device in $devices; do
     relay "$device: fftgen.mpi" \
         ranks "$1" "$python" "$source_root/tests/mpi/from_python.py" "$device" "${2:-alone}"
 done
+if tap_full && [ -n "$devices" ]; then
+    awk '/^```/ { inside = $0 == "```python"; next } inside' "$source_root/docs/mpi.md" >manual.py
+    tap_check "the manual's example runs" ranks 2 "$python" manual.py
+fi
 tap_finish

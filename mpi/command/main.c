@@ -21,7 +21,7 @@ static fftgen_status agree_on_work(const settings *given, fftgen_status status) 
     return agree_on_status(MPI_COMM_WORLD, status);
 }
 
-static fftgen_status perform(const settings *given, int rank) {
+static fftgen_status perform(const settings *given, int rank, fftgen_device **opened) {
     if (given->action >= ACTION_HELP) {
         if (rank == 0 && given->action == ACTION_HELP)
             fputs(usage, stdout);
@@ -29,8 +29,8 @@ static fftgen_status perform(const settings *given, int rank) {
             printf("fftgen-mpi %s\n", fftgen_version());
         return FFTGEN_OK;
     }
-    fftgen_device *device = NULL;
-    fftgen_status status = fftgen_mpi_device_open(MPI_COMM_WORLD, given->device, &device);
+    fftgen_status status = fftgen_mpi_device_open(MPI_COMM_WORLD, given->device, opened);
+    fftgen_device *device = *opened;
     for (int i = 0; status == FFTGEN_OK && i < given->problem_count; i++) {
         if (given->action != ACTION_MODEL)
             status = run_problem(given, device, given->problems[i]);
@@ -40,8 +40,20 @@ static fftgen_status perform(const settings *given, int rank) {
             status = error_set(FFTGEN_IO_ERROR, "cannot write the results: %s", strerror(errno));
         status = agree_on_status(MPI_COMM_WORLD, status);
     }
-    fftgen_device_close(device);
     return status;
+}
+
+/* A GPU-aware MPI unmaps its peers' memory at the end, and needs the device current for that. */
+static void finalize_on(fftgen_device *device) {
+    mover *carrier = NULL;
+    bool has_entered = device && mover_open(NULL, device, &carrier) == FFTGEN_OK &&
+                       carrier->api->enter(carrier) == FFTGEN_OK;
+    MPI_Finalize();
+    if (has_entered)
+        carrier->api->leave(carrier);
+    if (carrier)
+        carrier->api->close(carrier);
+    fftgen_device_close(device);
 }
 
 int main(int argc, char **argv) {
@@ -50,12 +62,13 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     settings given;
+    fftgen_device *device = NULL;
     fftgen_status status = agree_on_work(&given, settings_read(argc, argv, &given));
     given.local.warn = print_warning;
     if (status == FFTGEN_OK)
-        status = perform(&given, rank);
+        status = perform(&given, rank, &device);
     if (status != FFTGEN_OK && rank == 0)
         fprintf(stderr, "fftgen-mpi: %s\n", fftgen_error());
-    MPI_Finalize();
+    finalize_on(device);
     return status == FFTGEN_OK ? 0 : status == FFTGEN_INVALID ? 2 : 1;
 }

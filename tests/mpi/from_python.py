@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from fftgen.mpi import Plan
 from mpi4py import MPI  # type: ignore[import-not-found, unused-ignore]
+
+from fftgen.mpi import Plan
 
 WORLD = MPI.COMM_WORLD
 DEVICE = sys.argv[1]

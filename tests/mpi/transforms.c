@@ -87,7 +87,7 @@ static void test_example(fftgen_device *device, const example *each) {
             status = fixture_verify(&subject);
         }
         team_check(&players, status == FFTGEN_OK, "%s", subject.plan ? name : each->words);
-        if (status == FFTGEN_OK)
+        if (subject.plan && status == FFTGEN_OK)
             check_memory(&subject);
         fixture_close(&subject);
     }

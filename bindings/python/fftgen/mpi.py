@@ -10,7 +10,7 @@ import math
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from mpi4py import MPI  # type: ignore[import-not-found, unused-ignore]
 
@@ -257,7 +257,7 @@ class Plan:
         if self._communicator != MPI.COMM_NULL and not MPI.Is_finalized():
             self._communicator.Free()
 
-    def __enter__(self) -> "Plan":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
