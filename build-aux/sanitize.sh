@@ -24,7 +24,7 @@ export LSAN_OPTIONS="suppressions='$source/tests/leaks.txt':print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
 
 status=0
-build thread -fsanitize=thread check TESTS=tests/threads.t check_PROGRAMS=tests/threads.t || status=1
+build thread -fsanitize=thread check-TESTS TESTS=tests/threads.t check_PROGRAMS= || status=1
 build address '-fsanitize=address,undefined -fno-sanitize-recover=all' check TESTS="$tests" ||
     status=1
 exit $status

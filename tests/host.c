@@ -1,4 +1,6 @@
-/* Where fftgen_execute_host finds planes and padded rows, with generated kernels. */
+/* Where fftgen_execute_host finds planes, padded rows, blocks and filters, with generated kernels.
+ */
+#include "fftgen-tools.h"
 #include "tests/support/devices.h"
 
 #include <math.h>
@@ -27,7 +29,39 @@ static const struct {
     {"c2r f32 4 batch=2 in-place norm=backward",
      {10, 0, -2, 2, -2, 0, 5, 0, 5, 0, 5, 0},
      {1, 2, 3, 4, GAP, GAP, 5, 0, 0, 0, GAP, GAP, GAP, GAP, GAP, GAP}},
+    {"c2c f32 4 batch=2 out-real out-strides=3,1 out-blocks=2:8",
+     {1, 0, 2, 0, 3, 0, 4, 0, 5},
+     {10, -2, GAP, 5, 5, GAP, GAP, GAP, -2, -2, GAP, 5, 5, GAP, GAP, GAP}},
 };
+
+static fftgen_status load_only_plan(fftgen_device *device, const char *const *problems,
+                                    size_t count, fftgen_plan **plan) {
+    fftgen_emit_request request = FFTGEN_EMIT_REQUEST_INIT;
+    request.problems = problems;
+    request.problem_count = count;
+    request.device = device;
+    request.folder = tap_scratch_path("bundle");
+    fftgen_bundle *bundle = NULL;
+    TRY(fftgen_emit(&request, NULL));
+    TRY(fftgen_bundle_open(request.folder, &bundle));
+    fftgen_status status = fftgen_plan_load(device, bundle, NULL, NULL, plan);
+    fftgen_bundle_close(bundle);
+    return status;
+}
+
+static void test_filter(fftgen_device *device) {
+    static const char *const problems[] = {"r2c f32 4 in-shape=2", "conv f32 3 in-real filter=2",
+                                           "c2c f32 2"};
+    fftgen_plan *plan = NULL;
+    tap_refused(load_only_plan(device, problems + 1, 2, &plan), FFTGEN_INVALID, "name one",
+                "a convolution beside another problem is not the only one");
+    for (size_t first = 0; first < 2; first++) {
+        tap_ok(load_only_plan(device, problems + first, 2 - first, &plan),
+               "beside its filter problem, %s, it is", first ? "added" : "listed first");
+        tap_same_text(fftgen_plan_filter_problem(plan), problems[0], "and it names that problem");
+        fftgen_plan_destroy(plan);
+    }
+}
 
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *context) {
     (void)context;
@@ -49,6 +83,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     tap_ok(fftgen_plan_create(device, "c2c f32 4 batch=0 planar", NULL, &empty), "a batch of 0");
     tap_ok(fftgen_execute_host(empty, NULL, NULL), "touches nothing");
     fftgen_plan_destroy(empty);
+    test_filter(device);
 }
 
 int main(int argc, char **argv) {
