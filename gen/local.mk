@@ -19,6 +19,7 @@ libgenerator_la_SOURCES += \
 	gen/device_function.h \
 	gen/draft.c \
 	gen/draft.h \
+	gen/expansion.c \
 	gen/explain.c \
 	gen/fit.c \
 	gen/fit.h \
@@ -37,6 +38,7 @@ libgenerator_la_SOURCES += \
 	gen/manifest.h \
 	gen/manifest_planes.c \
 	gen/manifest_planes.h \
+	gen/mirror.c \
 	gen/model.c \
 	gen/model.h \
 	gen/neighbours.c \

@@ -35,6 +35,10 @@ typedef struct {
 
 /* How many stages the siblings from `first` up to `end` take. */
 int stages_in(const schedule *self, int first, int end);
+/* Outlines an axis's stages in the order that they run: from the last factor, if it starts from a
+ * spectrum. */
+void expand_axis(const problem *task, const schedule *from, int axis, int real_factor,
+                 stage_outline *stages);
 /* Fills in `axes=` if a one-pass schedule left it out, and outlines the stages. */
 fftgen_status stages_outline(const problem *task, schedule *self, stage_list *list);
 /* Whether the stage `index` and the one before are a pairing and a butterfly that can merge. */

@@ -38,11 +38,11 @@ local ROOT_TWO = 2 ^ 0.5
 ---@return Value
 local function negated_if(condition, value) return ir.select(condition or false, -value, value) end
 
----@param condition Truth
+---@param holds Truth
 ---@param factor number
 ---@param value Value
 ---@return Value
-local function scaled_if(condition, factor, value) return value * ir.select(condition, factor, 1.0) end
+local function scaled_if(holds, factor, value) return value * ir.select(holds, factor, 1.0) end
 
 --- p(j)
 ---@param j Value
@@ -126,7 +126,10 @@ end
 local function type_four_even(n)
   local before, after = twiddle.powers(8 * n, n // 2, 4, 1), twiddle.powers(2 * n, n // 2, 1, 0)
   return {
-    samples = function(j) return { { index = 2 * j }, { index = n - 1 - 2 * j, is_odd = true } } end,
+    samples = function(j)
+      local mirror = { index = n - 1 - 2 * j, is_odd = true }
+      return { { index = 2 * j }, mirror }
+    end,
     gather = function(j, live, x) return before(j, live) * Complex.new(x[1], x[2]) end,
     results = function(k, live, V)
       local y = (after(k, live) * V):scaled(2)
@@ -144,7 +147,10 @@ local function type_four_odd(n)
     gather = function(j, live, x)
       return before(j, live):scaled(negated_if(shuffled(j, n).is_odd, x[1]))
     end,
-    results = function(k, live, V) return { { index = k, value = (after(k, live) * V).re * 2 } } end,
+    results = function(k, live, V)
+      local y = after(k, live) * V
+      return { { index = k, value = y.re * 2 } }
+    end,
   }
 end
 
@@ -182,7 +188,7 @@ return function(axis, kind)
     local wanted, taken = {}, 0
     local indices = list.map(
       requests,
-      function(each) return axis:fourier_index(each.at, "input") end
+      function(each) return (axis:fourier_index(each.at, "input")) end
     )
     local terms = list.map(indices, recipe.samples)
     for number, request in ipairs(requests) do

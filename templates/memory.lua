@@ -89,7 +89,7 @@ end
 --- An array in which `position` places a point along each axis.
 ---@param fields table those of an Array, but for the address and the rank
 ---@param spacing Spacing
----@param position fun(axis: Axis, at: Point): Value, Truth
+---@param position fun(axis: Axis, at: Point): Value, Truth, ...
 ---@param side_of fun(axis: Axis): Side? the order of an axis's digits, unless it is the scratch's
 ---@return Array
 function Memory:array(fields, spacing, position, side_of)
