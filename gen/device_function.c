@@ -1,6 +1,7 @@
 /* Which problems can be device functions, and under which schedule. */
 #include "gen/device_function.h"
 
+#include "gen/linear.h"
 #include "gen/request.h"
 #include "gen/script.h"
 
@@ -8,6 +9,7 @@
 #include <string.h>
 
 #define CANDIDATES 48
+#define EASY_BYTES 128 /* of values in a thread */
 #define LONGEST_NAME 63
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -62,7 +64,7 @@ static fftgen_status share_of(const generate_request *request, fftgen_profile *s
     return FFTGEN_OK;
 }
 
-/* Fewer twiddles in the table make the source shorter, and spare constant memory. */
+/* Fewer twiddles in the table make the source shorter. */
 static fftgen_status fit_one_line(const setting *where, schedule *plan) {
     int *option = plan->passes[0].option;
     if (plan->pass_count > 1)
@@ -77,20 +79,37 @@ static fftgen_status fit_one_line(const setting *where, schedule *plan) {
     return fit_schedule(where, plan, &trips);
 }
 
-/* The ends of the pass at which threads do not hold their own points, and so need an exchange. A
- * radix of 1 is such an exchange that may not even be needed. */
-static int count_detours(const setting *where, schedule *plan) {
-    geometry shape;
-    if (geometry_of(where, plan, &shape) != FFTGEN_OK)
-        return INT32_MAX;
-    const pass_shape *only = &shape.passes[0];
-    int threads = plan->passes[0].option[OPTION_THREADS];
-    int count = 0;
+/* The cost model weighs traffic with memory, of which there is none here. This counts exchanges,
+ * with one more at each end where threads do not hold their own points, and charges for registers
+ * that the caller would miss. */
+static int count_burdens(const setting *where, const schedule *plan, const geometry *shape) {
+    const pass_shape *only = &shape->passes[0];
+    kernel_view kernel = kernel_at(where, plan, shape, 0);
+    int64_t held_bytes = kernel_needs_of(&kernel).points * where->point_bytes;
+    int count = only->step_count + 2 * (int)((held_bytes - 1) / EASY_BYTES);
     for (int end = 0; end < 2; end++) {
         const step_shape *step = &only->steps[end ? only->step_count - 1 : 0];
-        count += step->points == 1 ? 3 : step->gathers || step->items % threads != 0;
+        count += step->gathers || step->items % plan->passes[0].option[OPTION_THREADS] != 0;
     }
     return count;
+}
+
+/* Fits a candidate's factors afresh: with the model's threads, or with the most that leave both
+ * ends free. */
+static int try_threads(const setting *where, schedule *plan, bool frees_ends) {
+    geometry shape;
+    int stage_count = plan->passes[0].stage_count;
+    plan->passes[0] = pass_open();
+    plan->passes[0].stage_count = stage_count;
+    if (plan->pass_count > 1 || geometry_of(where, plan, &shape) != FFTGEN_OK)
+        return INT32_MAX;
+    const pass_shape *only = &shape.passes[0];
+    if (fit_one_line(where, plan) != FFTGEN_OK)
+        return INT32_MAX;
+    if (frees_ends)
+        plan->passes[0].option[OPTION_THREADS] = (int)greatest_common_divisor(
+            only->steps[0].items, only->steps[only->step_count - 1].items);
+    return fit_one_line(where, plan) == FFTGEN_OK ? count_burdens(where, plan, &shape) : INT32_MAX;
 }
 
 static fftgen_status choose(const setting *where, schedule *plan) {
@@ -98,15 +117,11 @@ static fftgen_status choose(const setting *where, schedule *plan) {
     TRY(ranking_create(&ranks, CANDIDATES));
     fftgen_status status = plan_search(where, &ranks);
     int fewest = INT32_MAX;
-    for (size_t i = 0; i < ranks.count && fewest > 0; i++) {
-        schedule *each = &ranks.items[i].plan;
-        int stage_count = each->passes[0].stage_count;
-        each->passes[0] = pass_open();
-        each->passes[0].stage_count = stage_count;
-        int detours =
-            fit_one_line(where, each) == FFTGEN_OK ? count_detours(where, each) : INT32_MAX;
-        if (detours < fewest) {
-            fewest = detours;
+    for (size_t i = 0; i < 2 * ranks.count; i++) {
+        schedule *each = &ranks.items[i / 2].plan;
+        int burdens = try_threads(where, each, i % 2);
+        if (burdens < fewest) {
+            fewest = burdens;
             *plan = *each;
         }
     }

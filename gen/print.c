@@ -19,6 +19,14 @@ bool kernel_has(const ir_kernel *kernel, ir_op op) {
     return false;
 }
 
+bool kernel_calls(const ir_kernel *kernel, ir_call call) {
+    for (int id = 0; id < kernel->node_count; id++) {
+        if (kernel->nodes[id]->op == IR_CALL && kernel->nodes[id]->integer == call)
+            return true;
+    }
+    return false;
+}
+
 bool kernel_stores(const ir_kernel *kernel, scalar_type type) {
     for (const ir_buffer *buffer = kernel->buffers; buffer; buffer = buffer->next) {
         if (!buffer->is_index && buffer->type == type)

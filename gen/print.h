@@ -63,6 +63,7 @@ void say(printer *self, const char *pattern, ...);
 /* What a named node stands for. */
 void say_definition(printer *self, const ir_node *node);
 bool kernel_has(const ir_kernel *kernel, ir_op op);
+bool kernel_calls(const ir_kernel *kernel, ir_call call);
 /* Whether any global buffer is stored as `type`. */
 bool kernel_stores(const ir_kernel *kernel, scalar_type type);
 /* Whether this barrier is the one between a block's loads and its stores to the same memory. */

@@ -40,6 +40,14 @@ static void define_conversions(printer *self, scalar_type type) {
         IR_REAL, encoders[type]);
 }
 
+/* The correctly rounded one branches, and takes ten instructions for the last half a unit. */
+static void define_square_root(printer *self) {
+    say(self, "static __device__ inline %t square_root(%t x) {\n    %s\n}\n\n", IR_REAL, IR_REAL,
+        self->is_double ? "return sqrt(x);"
+                        : "float y;\n    asm(\"sqrt.approx.f32 %0, %1;\" : \"=f\"(y) : \"f\"(x));\n"
+                          "    return y;");
+}
+
 static void open_kernel(printer *self) {
     const ir_kernel *kernel = self->kernel;
     const signature *parameters = self->parameters;
@@ -47,6 +55,8 @@ static void open_kernel(printer *self) {
         if (type != kernel->precision && kernel_stores(kernel, type))
             define_conversions(self, type);
     }
+    if (kernel_calls(kernel, CALL_SQRT))
+        define_square_root(self);
     cuda_define_joins(self);
     say(self, "extern \"C\" __global__ void __launch_bounds__(%d", kernel->threads);
     if (kernel->resident)
@@ -150,7 +160,8 @@ const dialect cuda_dialect = {
     .fma = {"fmaf", "fma"},
     .cast = "(%t)%o",
     .calls = {[CALL_INFINITY] = "(%t)__int_as_float(0x7f800000)",
-              [CALL_NAN] = "(%t)__int_as_float(0x7fc00000)"},
+              [CALL_NAN] = "(%t)__int_as_float(0x7fc00000)",
+              [CALL_SQRT] = "square_root(%n)"},
     .constant = "^const %t %n = ",
     .variable = "^%t %n = {};\n",
     .select = "%1 ? %2 : %3",

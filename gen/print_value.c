@@ -53,6 +53,8 @@ static void put_sum(printer *self, const ir_node *node) {
             put_integer(self, llabs(term.factor), wide);
             put(self, " * ");
         }
+        /* A term may be wide for its partial sums alone, and OpenCL's min needs equal types. */
+        put(self, !wide && is_wide(self, term.node) ? "(int)" : "");
         put_as(self, term.node, wide && i == 0 && llabs(term.factor) == 1, TIGHT);
     }
 }

@@ -59,14 +59,14 @@ static const char hyperbolic_tangent[] =
     "}\n\n";
 
 void wgsl_define_calls(printer *self) {
-    bool uses[CALL_COUNT] = {false};
-    for (int id = 0; id < self->kernel->node_count; id++) {
-        if (self->kernel->nodes[id]->op == IR_CALL)
-            uses[self->kernel->nodes[id]->integer] = true;
-    }
-    say(self, "%s", uses[CALL_INFINITY] || uses[CALL_NAN] || uses[CALL_POW] ? from_bits : "");
-    say(self, "%s", uses[CALL_SIN] || uses[CALL_COS] ? sine : "");
-    say(self, "%s", uses[CALL_ATAN2] ? angle : "");
-    say(self, "%s", uses[CALL_POW] ? power : "");
-    say(self, "%s", uses[CALL_TANH] ? hyperbolic_tangent : "");
+    const ir_kernel *kernel = self->kernel;
+    bool has_power = kernel_calls(kernel, CALL_POW);
+    if (has_power || kernel_calls(kernel, CALL_INFINITY) || kernel_calls(kernel, CALL_NAN))
+        say(self, "%s%s", from_bits, has_power ? power : "");
+    if (kernel_calls(kernel, CALL_SIN) || kernel_calls(kernel, CALL_COS))
+        say(self, "%s", sine);
+    if (kernel_calls(kernel, CALL_ATAN2))
+        say(self, "%s", angle);
+    if (kernel_calls(kernel, CALL_TANH))
+        say(self, "%s", hyperbolic_tangent);
 }

@@ -159,7 +159,8 @@ static bool is_open_ended(const step *each, const bool *earlier) {
 static void check_width(script *self, const ir_node *node, bool open_ended) {
     int64_t size = node->high > -node->low ? node->high : -node->low;
     if (node->low <= -RANGE_LIMIT || size >= RANGE_LIMIT)
-        build_fail(&self->build, "an integer may overflow 64 bits: make it a real, or bound it");
+        build_fail(&self->build,
+                   "an integer may overflow 64 bits: make it a real, or bound it with %");
     if (size > INT32_MAX && !open_ended && !dialect_of(self->where->device.target)->rules.has_wide)
         build_fail(&self->build, "an integer may overflow this target's 32 bits: make it a real");
 }

@@ -54,7 +54,7 @@ static number read_element(const situation *self, const step *each, number index
     int64_t count = given ? (given->buffer.bytes - given->buffer.offset) / bytes / extra->lanes : 0;
     if (extra->count > 0 && extra->count < count)
         count = extra->count;
-    if (index.integer < 0 || index.integer >= count)
+    if (!given || index.integer < 0 || index.integer >= count)
         return real_number(0, index.error);
     const char *from = (const char *)given->buffer.handle + given->buffer.offset +
                        (index.integer * extra->lanes + each->integer) * bytes;

@@ -101,7 +101,7 @@ return function(problem, schedule)
   local threads, exchange = pass.options.threads, Exchange.new(pass.options.exchange == "split")
   -- Other threads may still be reading what an earlier call left there.
   exchange.is_in_use = true
-  if pass.options.twiddles == "products" and not ir.has_fast_literals then
+  if not ir.has_fast_literals then
     pass.options.twiddles = "computed"
   end
   ir.begin_kernel({ threads = threads })

@@ -1,5 +1,5 @@
---- Load and store functions, as a step on the way between memory and the transform. They were traced
---- before the templates began: this only tells each one where its point lies.
+--- Load and store functions, as a step on the way between memory and the transform. They were
+--- traced before the templates began: this only tells each one where its point lies.
 local Complex = require("complex")
 local ir = require("ir")
 local window = require("window")

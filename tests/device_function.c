@@ -229,7 +229,7 @@ static const char *const called[][2] = {
     {"c2c f32 7 batch=5 norm=forward", "7"},
     {"c2c f32 13 batch=3 norm=ortho", "rader(13:4x3) threads=4 exchange=split"},
     {"c2c f64 8x12 batch=2 norm=backward", NULL},
-    {"c2c f32 1280", "16x16x5 threads=80"},
+    {"c2c f32 120", "6x4x5 threads=20"},
 };
 
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *unused) {

@@ -125,8 +125,7 @@ static void test_plain_lua(void) {
         "1 << 3 == 8 and 16 >> 2 == 4 and (1 | 2) == 3 and 1 .. 2 == '12'",
         "#'< then \\' or' == 11 and #\"\\\\\" == 1 and #[==[ ]] not ]==] == 8",
         "not -1 == false --[[ until \n ]] and 2 ^ 2 == 4 -- until\n",
-        "(function() local n <const> = 3 local i = 0 while i < n do i = i + 1 end return i end)() "
-        "== 3",
+        "(function() local n <const>, i = 3, 0 while i < n do i = i + 1 end return i end)() == 3",
         "is_complex(x) and not is_complex(k) and side == 'out' and shape[1] == 8",
     };
     for (size_t i = 0; i < COUNT_OF(truths); i++) {

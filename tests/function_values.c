@@ -1,6 +1,7 @@
 /* What each operation of a load or store function computes: on the host, on the interpreter and on
  * every device, against the same formula in C. */
 #include "gen/functions.h"
+#include "runtime/measure.h"
 #include "tests/interpreter/device.h"
 #include "tests/support/devices.h"
 #include "tests/support/request.h"
@@ -75,6 +76,7 @@ static number in_open(long double index) {
       floor_quotient(i, BIN) + floor_remainder(BIN, j + 4) * I, 0)                                 \
     X("complex(to_integer(a * 8) % 3, to_integer(b * 2 ^ 60) // 1024)",                            \
       floor_remainder(floorl(a * 8), 3) + copysignl(0x1p20L, b) * I, 0)                            \
+    X("min(i % j, j)", fminl(floor_remainder(i, j), j), 0)                                         \
     X("i * j - 3 * i + i / 4", i *j - 3 * i + i / 4, 0)                                            \
     X("where(a < b, x, 7)", a < b ? x : 7, 0)                                                      \
     X("where((a >= 1) | (j == 2), i, -1)", a >= 1 || j == 2 ? i : -1, 0)                           \
@@ -256,6 +258,20 @@ static void test_host(void) {
     functions_close(traced);
 }
 
+static void test_nvrtc(void) {
+    test_request made;
+    fftgen_bundle *bundle = NULL;
+    request_make(&made, run.problem, "sm_90", NULL)->functions = run.sources;
+    if (bundle_create(&bundle) || generate_bundle(&made.request, bundle))
+        tap_bail("%s", fftgen_error());
+    fftgen_status status = bundle_add_cubins(bundle, made.profile.architecture);
+    if (status == FFTGEN_UNSUPPORTED)
+        tap_missing("nvrtc", fftgen_error(), "%s compiles as CUDA", run.problem);
+    else
+        tap_ok(status, "%s compiles as CUDA", run.problem);
+    fftgen_bundle_close(bundle);
+}
+
 int main(int argc, char **argv) {
     tap_start(argc, argv);
     text source = {0};
@@ -265,6 +281,7 @@ int main(int argc, char **argv) {
         prepare(is_double);
         test_interpreter();
         test_host();
+        test_nvrtc();
     }
     for_each_device(test_device, NULL);
     text_free(&source);

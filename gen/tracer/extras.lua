@@ -131,13 +131,14 @@ end
 ---@param prefix string?
 ---@return table<string, function>
 function extras.declarations(side, prefix)
+  local function named(make, kind)
+    return function(name, detail) return make(full_name(name, side, prefix), kind, detail) end
+  end
   return {
-    real = function(name, default) return scalar(full_name(name, side, prefix), "real", default) end,
-    integer = function(name, default)
-      return scalar(full_name(name, side, prefix), "integer", default)
-    end,
-    real_array = function(name, size) return array(full_name(name, side, prefix), 1, size) end,
-    complex_array = function(name, size) return array(full_name(name, side, prefix), 2, size) end,
+    real = named(scalar, "real"),
+    integer = named(scalar, "integer"),
+    real_array = named(array, 1),
+    complex_array = named(array, 2),
   }
 end
 

@@ -120,11 +120,12 @@ end
 ---@param op string
 ---@param first integer
 ---@param last integer
+---@param kind Kind?
 ---@return table
-local function coordinates(op, first, last)
+local function inputs(op, first, last, kind)
   local list = {}
   for number = first, last do
-    list[number] = steps.record({ op = op, kind = "integer", number = number - 1 })
+    list[number] = steps.record({ op = op, kind = kind or "integer", number = number - 1 })
   end
   return list
 end
@@ -146,10 +147,10 @@ end
 ---@return table
 local function point_for(side, link)
   local at = {
-    index = coordinates("index", 1, #side.lengths),
-    position = coordinates("position", 1, #side.lengths),
-    batch = coordinates("batch", 1, side.batch_rank),
-    batch_shape = coordinates("extent", 2, side.batch_rank),
+    index = inputs("index", 1, #side.lengths),
+    position = inputs("position", 1, #side.lengths),
+    batch = inputs("batch", 1, side.batch_rank),
+    batch_shape = inputs("extent", 2, side.batch_rank),
   }
   at.place = flat(at.position, link.sees_stored and side.stored or side.lengths)
   at.transform = flat(at.batch, at.batch_shape)
@@ -163,8 +164,8 @@ end
 ---@return table trace
 ---@return boolean is_complex
 local function trace(side, link, is_complex)
-  local function part(number) return steps.record({ op = "value", kind = "real", number = number }) end
-  local value = is_complex and values.complex(part(0), part(1)) or part(0)
+  local parts = inputs("value", 1, 2, "real")
+  local value = is_complex and values.complex(parts[1], parts[2]) or parts[1]
   local result = link.apply(value, point_for(side, link))
   if not values.is_complex(result) and not steps.kind(result) then
     fail("the function returns %s, not a number", scalars.describe(result))

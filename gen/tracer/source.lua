@@ -1,7 +1,8 @@
---- Compiling a user's text. Lua turns every comparison into a boolean, and takes any table for true,
---- so `if x == 0` would quietly take one branch for all points. The text is therefore rewritten, on
---- the same lines, so that comparisons and tests of truth go through metamethods: `a < b` becomes
---- `a |_LESS| b`, and `c then` becomes `c |_TEST then`. No operator binds between `|` and `<`.
+--- Compiling a user's text. Lua turns every comparison into a boolean, and takes any table for
+--- true, so `if x == 0` would quietly take one branch for all points. The text is therefore
+--- rewritten, on the same lines, so that comparisons and tests of truth go through metamethods:
+--- `a < b` becomes `a |_LESS| b`, and `c then` becomes `c |_TEST then`. No operator binds between
+--- `|` and `<`.
 local scalars = require("scalars")
 local steps = require("steps")
 local values = require("values")

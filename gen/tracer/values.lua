@@ -122,7 +122,7 @@ function operators.__index(value, key)
   return (select(key == "re" and 1 or 2, parts(value)))
 end
 
-function operators.__newindex() fail("values cannot be changed: make a new one, as complex(re, im)") end
+function operators.__newindex() fail("values cannot be changed: write complex(re, im)") end
 
 operators.__name = "device"
 

@@ -249,13 +249,13 @@ function ir.filled_table(name, key, count) end
 ---@field sees_stored boolean whether no index map lies between it and memory
 
 --- A side's functions of values, in the order that they apply. It needs no kernel to be under way.
----@param side "input"|"output"
+---@param side Side "input" or "output"
 ---@return TracedFunction[]
 ---@return integer[] shifts of all the side's index maps together
 function ir.functions(side) end
 
 --- Applies one of them to a value.
----@param side "input"|"output"
+---@param side Side "input" or "output"
 ---@param number integer
 ---@param re Value
 ---@param im Value
