@@ -61,7 +61,7 @@ static fftgen_status search_longer(study *self, const double *trips, int count) 
 static fftgen_status tune_all(study *self, int share) {
     ratios all = {0};
     ratios seconds = {0};
-    double trips[MOST_SAMPLES];
+    double trips[MOST_SAMPLES] = {0};
     uint64_t first_draw = self->counter;
     printf("problem\tmodel\ttuned\tratio\ttimed\tseconds\tmodel's schedule\ttuned schedule\n");
     for (int i = 0; i < count_or(self, 40); i++) {

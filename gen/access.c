@@ -6,7 +6,7 @@
 
 #define DIMENSIONS (SCHEDULE_FACTORS + PROBLEM_DIMS)
 #define MANY (1 << 20)
-/* A permuted load touches at most the cache lines of its row, and 32 lines hold this many points. */
+/* A permuted load touches only the cache lines of its row; 32 of them hold this many points. */
 #define PERMUTED_SPAN 512
 
 typedef struct {
