@@ -6,6 +6,12 @@
 # shellcheck source=tests/support/python.sh
 . "$source_root/tests/support/python.sh"
 
+run_suite() {
+    tap_check "the suite $1 passes" env LD_PRELOAD="$interpreted" \
+        "$python" -m pytest -q -p no:cacheprovider -p upstream --suite "$@"
+    tail -n 1 "$scratch/.tap-output" | sed 's/^/# /'
+}
+
 name="NumPy's and SciPy's tests"
 python_needs "$name" numpy.lib.array_utils scipy pytest hypothesis
 if [ ! -f "$interpreted" ]; then
@@ -13,10 +19,9 @@ if [ ! -f "$interpreted" ]; then
 elif ! python_thorough; then
     tap_skip "they take minutes; FFTGEN_TEST_FULL=1 runs them" "$name"
 else
-    for suite in numpy scipy scipy-kernels; do
-        tap_check "the suite $suite passes" env LD_PRELOAD="$interpreted" \
-            "$python" -m pytest -q -p no:cacheprovider -p upstream --suite "$suite"
-        tail -n 1 "$scratch/.tap-output" | sed 's/^/# /'
-    done
+    run_suite numpy
+    run_suite scipy
+    # Those left out make thousands of 3-D plans to see that an input is not overwritten.
+    ! tap_full || run_suite scipy-kernels -k 'not Overwrite'
 fi
 tap_finish

@@ -53,6 +53,7 @@ def _convolution(
     place: Place, words: str, signal: Form, taps: tuple[int, ...], axes: tuple[int, ...], dtype: str
 ) -> _Convolution:
     source = _stretched(signal, taps)
+    axes = tuple(d for d in axes if taps[d] > 1) or axes[-1:]  # one tap needs no transform
     others = [d for d in source.order() if d not in axes]
     # Item t of the batch takes the filter t % channels, so those dimensions go innermost.
     channels = [d for d in others if taps[d] > 1]

@@ -8,6 +8,7 @@ falls back. `scipy-kernels` does that too, for the tests that SciPy aims at its 
 
 import importlib
 import importlib.util
+import multiprocessing
 import re
 from pathlib import Path
 
@@ -15,14 +16,9 @@ import pytest
 
 import fftgen
 
-LONG_DOUBLE = "no device has long double"
-FORK = "device drivers do not survive a fork"
+SUITES = ("numpy", "scipy", "scipy-kernels")
 # The tests that must fail, by a pattern of their names, and why.
-EXPECTED_FAILURES = {
-    "numpy": {"longdouble": LONG_DOUBLE},
-    "scipy": {"longdouble": LONG_DOUBLE, "test_multiprocess|test_mixed_threads_processes": FORK},
-    "scipy-kernels": {"longdouble|LongDouble": LONG_DOUBLE},
-}
+EXPECTED_FAILURES = {"(?i)longdouble": "no device has long double"}
 
 
 def kernels_module():
@@ -31,7 +27,7 @@ def kernels_module():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--suite", choices=list(EXPECTED_FAILURES), required=True)
+    parser.addoption("--suite", choices=SUITES, required=True)
 
 
 def redirect(module, source):
@@ -48,6 +44,8 @@ def pytest_configure(config):
             setattr(package, name, getattr(fftgen.fft, name))
     else:
         package.set_global_backend(fftgen.fft, only=True)
+        multiprocessing.set_start_method("forkserver", force=True)
+        multiprocessing.set_forkserver_preload(["upstream_child"])
     if suite == "scipy-kernels":
         redirect(importlib.import_module(f"{kernels_module()}.realtransforms"), package)
         redirect(importlib.import_module(kernels_module()), package)
@@ -57,8 +55,8 @@ def pytest_configure(config):
     config.args = [str(Path(package.__file__).with_name("tests"))]
 
 
-def pytest_collection_modifyitems(config, items):
-    for pattern, reason in EXPECTED_FAILURES[config.getoption("suite")].items():
+def pytest_collection_modifyitems(items):
+    for pattern, reason in EXPECTED_FAILURES.items():
         for item in items:
             if re.search(pattern, item.nodeid):
                 item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
