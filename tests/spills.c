@@ -1,8 +1,12 @@
 /* A plan avoids a choice of the model's that spills. The device is a mock, whose compiler reports
  * the spills that each case asks for. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for pthread_getattr_np */
+#endif
 #include "runtime/measure.h"
 #include "tests/support/tap.h"
 #include "tune/job.h"
+#include "tune/parallel.h"
 #include "tune/wisdom.h"
 
 #include "format/profile.h"
@@ -22,7 +26,23 @@ static struct {
     int spills[CANDIDATES];
     atomic_int compiled;
     atomic_int alive;
+    pthread_t caller;
+    atomic_int elsewhere; /* compilations on other threads */
+    atomic_int cramped;   /* those of them that had a short stack */
 } compiler;
+
+static void note_thread(void) {
+    if (pthread_equal(pthread_self(), compiler.caller))
+        return;
+    pthread_attr_t attributes;
+    size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    compiler.elsewhere++;
+    compiler.cramped += bytes < PARALLEL_STACK_BYTES;
+}
 
 static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,
                              kernel_usage *usage) {
@@ -35,6 +55,7 @@ static fftgen_status compile(fftgen_device *device, const kernel_request *reques
     if (index == compiler.source_count)
         compiler.sources[compiler.source_count++] = source;
     compiler.compiled++;
+    note_thread();
     if (compiler.spills[index] == REFUSED)
         return error_set(FFTGEN_UNSUPPORTED, "the mock refuses it");
     compiler.alive++;
@@ -119,6 +140,14 @@ static void test_choices(const job *planned, fftgen_device *device, const candid
     }
 }
 
+static void test_stacks(void) {
+    const char *what = "the threads that compile rivals have a compiler's stack";
+    if (parallel_cores() == 1)
+        tap_skip("there is one core", "%s", what);
+    else
+        tap_check(compiler.elsewhere > 0 && compiler.cramped == 0, "%s", what);
+}
+
 static void test_given(job planned, fftgen_device *device, const char *schedule) {
     memset(compiler.spills, 0, sizeof compiler.spills);
     compiler.spills[0] = 400;
@@ -132,6 +161,7 @@ static void test_given(job planned, fftgen_device *device, const char *schedule)
 
 int main(int argc, char **argv) {
     tap_start(argc, argv);
+    compiler.caller = pthread_self();
     fftgen_device device = {.profile = FFTGEN_PROFILE_INIT};
     require(profile_find("sm_90", FFTGEN_CUDA, &device.profile));
     device_start(&device, &mock);
@@ -150,6 +180,7 @@ int main(int argc, char **argv) {
     if (compiler.source_count != CANDIDATES)
         tap_bail("the schedules do not each have a kernel of their own");
     test_choices(&planned, &device, &list);
+    test_stacks();
     test_given(planned, &device, list.items[0].schedule);
     candidate_list_free(&list);
     fftgen_device_close(&device);

@@ -9,7 +9,6 @@
 #include <time.h>
 
 #define PATIENCE_NANOSECONDS 5000000
-#define BUILDER_STACK_BYTES (16 << 20) /* compilers recurse deeply */
 
 static entrant *first_waiting(const field *self, entrant_origin origin) {
     entrant *best = NULL;
@@ -82,16 +81,11 @@ fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, 
      * all compiled. */
     int wanted = tuned->profile.is_gpu ? parallel_cores() - 1 : parallel_cores() / 4;
     wanted = wanted < 1 ? 1 : wanted;
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return error_no_memory();
-    pthread_attr_setstacksize(&attributes, BUILDER_STACK_BYTES);
     pthread_mutex_lock(&self->lock);
-    while (self->builder_count < wanted && pthread_create(&self->builders[self->builder_count],
-                                                          &attributes, keep_building, self) == 0)
+    while (self->builder_count < wanted &&
+           parallel_start(&self->builders[self->builder_count], keep_building, self))
         self->builder_count++;
     pthread_mutex_unlock(&self->lock);
-    pthread_attr_destroy(&attributes);
     return self->builder_count ? FFTGEN_OK : error_set(FFTGEN_NO_MEMORY, "cannot start a thread");
 }
 
