@@ -194,8 +194,7 @@ static void measure_steps(walk *self, int first, int end, step_shape *steps, pas
     }
 }
 
-/* A convolution's innermost pass multiplies by the spectrum, and takes its steps again in reverse.
- */
+/* A convolution's innermost pass multiplies by the spectrum, and retraces its steps. */
 static void turn_back(const walk *self, step_shape *steps, pass_shape *shape) {
     int count = shape->step_count;
     step_shape *middle = &steps[count - 1];

@@ -1,5 +1,4 @@
-/* A convolution's way back, as the cost model sees it. templates/mirror.lua makes the same passes.
- */
+/* A convolution's way back, for the cost model. templates/mirror.lua makes the same passes. */
 #include "gen/cost.h"
 
 /* Appends the mirrors of the kernel's first `count` passes to the `kept` that are in `room`. */

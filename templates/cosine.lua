@@ -177,7 +177,7 @@ return function(axis, kind)
 
   local function placed(term, request, side)
     local index = side == reversed and outer.extent - 1 - term.index or term.index
-    local live = ir.both(request.live, term.counts ~= false and (term.counts or true))
+    local live = ir.both(request.live, term.counts == nil or term.counts)
     return { at = digit.with(request.at, outer, index), live = live }
   end
   local function signed(term, value, side)

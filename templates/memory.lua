@@ -153,7 +153,8 @@ function Memory:locate(axis, at, side)
   local problem, place, inside = self.plan.problem, axis:stored(at, side)
   local index, exists, stored = axis:index(at, side), true, true ---@type Value, Truth, Truth
   if axis.filter then
-    index, exists = axis.filter:index(side, place, at[self.segments[axis] or axis] or 0)
+    local segment = self.segments[axis]
+    index, exists = axis.filter:index(side, place, segment and at[segment] or 0)
     place, stored = window.place(problem[side].windows[axis.number], index)
   elseif problem.frames and side == "input" then
     place, exists = frames.sample(problem.frames, at[self.given[#self.given]], place)
@@ -237,6 +238,7 @@ function Memory:spectrum()
     return channel * volume
   end
   return self:array(fields, { strides = strides, sizes = sizes }, function(axis, at)
+    -- Where Bluestein's padding takes a frequency past the length, its mirror is negative.
     local index = axis:index(at, "middle")
     return ir.minimum(index, extents[axis] - 1), ir.less(-1, index)
   end, function() return "middle" end)
