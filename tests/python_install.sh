@@ -1,5 +1,6 @@
 #!/bin/sh
 # Each way to install the Python package gives one that works once its source is gone.
+# shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/support/tap.sh"
 # shellcheck source=tests/support/python.sh
