@@ -19,12 +19,18 @@ build() (
 )
 
 # CUDA maps memory where the sanitizer keeps a gap, and tests ask for more memory than there is.
-export ASAN_OPTIONS=protect_shadow_gap=0:allocator_may_return_null=1
+export ASAN_OPTIONS=protect_shadow_gap=0:allocator_may_return_null=1:verify_asan_link_order=0
+# With this interceptor, the leak check at exit may crash on a loaded library's thread-local data.
+ASAN_OPTIONS=$ASAN_OPTIONS:intercept_tls_get_addr=0
 export LSAN_OPTIONS="suppressions='$source/tests/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 
 status=0
 build thread -fsanitize=thread check-TESTS TESTS=tests/threads.t check_PROGRAMS= || status=1
+
+# What a Vulkan driver keeps would look leaked once its loader had unloaded it.
+echo 'int dlclose(void *handle) { return !handle; }' | cc -shared -fPIC -x c -o sanitized/stay.so -
+export LD_PRELOAD="$PWD/sanitized/stay.so"
 build address '-fsanitize=address,undefined -fno-sanitize-recover=all' check TESTS="$tests" ||
     status=1
 exit $status
