@@ -26,6 +26,7 @@ local vector = require("vector")
 ---@field extra Digit[] digits that its items count through, besides those of the data that it keeps
 ---@field transforms Digit[]? those that it transforms, if not all that it takes but for the extra
 ---@field pair Digit? in the pairing of a real transform, the one that counts the pairs
+---@field is_merged boolean? whether it is several butterflies, whose results come in no set order
 ---@field run fun(fetch: Fetch): Slot[]
 ---@field transform fun(x: Vector, item: Request): Vector a butterfly's arithmetic
 ---@field items Request[] this thread's work, which the pass deals out before any stage runs
@@ -172,6 +173,24 @@ local function multiplied(items, digits)
   return result
 end
 
+--- The fetch from a thread's own slots, in which each item has every value of `digits`.
+---@param slots Slot[]
+---@param digits Digit[]
+---@return Fetch
+local function from_registers(slots, digits)
+  local held, size = {}, list.volume(digits)
+  local function place(index, at)
+    local item = (index - 1) // size
+    return item * size + digit.compose(at, digits)
+  end
+  for index, slot in ipairs(slots) do
+    held[place(index, slot.at)] = slot.value
+  end
+  return function(requests)
+    return list.map(requests, function(request, index) return held[place(index, request.at)] end)
+  end
+end
+
 --- Two butterfly stages as one: a thread holds both digits, so no exchange comes between them.
 ---@param first Stage
 ---@param second Stage
@@ -179,25 +198,17 @@ end
 function Stage.merged(first, second)
   local digits = list.join(first.takes, second.takes)
   local self = Stage.new(first.title .. " and " .. second.title, digits, digits)
+  self.is_merged = true
   self.run = function(fetch)
     first.items, first.twiddles = multiplied(self.items, second.takes), self.twiddles
     second.items, second.twiddles = multiplied(self.items, first.takes), self.twiddles
-    local held, size = {}, list.volume(digits)
-    local function place(index, at)
-      local item = (index - 1) // size
-      return item * size + digit.compose(at, digits)
-    end
-    for index, slot in ipairs(first.run(fetch)) do
-      held[place(index, slot.at)] = slot.value
-    end
-    return second.run(function(requests)
-      return list.map(requests, function(request, index) return held[place(index, request.at)] end)
-    end)
+    return second.run(from_registers(first.run(fetch), digits))
   end
   return self
 end
 
---- Two stages as one, where the second asks for the first's results in the order that they come.
+--- A stage and its mirror image as one. Unless they are merged butterflies, the second asks for the
+--- first's results in the order that they come.
 ---@param first Stage
 ---@param second Stage
 ---@return Stage
@@ -210,8 +221,10 @@ function Stage.chained(first, second)
       local at = digit.spread(item.at, second.extra, digit.compose(item.at, first.extra))
       return { at = at, live = item.live }
     end)
-    local values = list.map(first.run(fetch), function(slot) return slot.value end)
-    return second.run(function() return values end)
+    local slots = first.run(fetch)
+    local values = list.map(slots, function(slot) return slot.value end)
+    local function in_order() return values end
+    return second.run(first.is_merged and from_registers(slots, first.leaves) or in_order)
   end
   return self
 end

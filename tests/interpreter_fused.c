@@ -114,6 +114,18 @@ static void test_output_as_scratch(void) {
     sweep_report(&tally, "a circular convolution whose axis is split");
 }
 
+static void test_merged_turns(void) {
+    static const char *const cases[][2] = {
+        {"conv 2x3x4 filter=2x2x3", "2;3;4 axes=2+1+0"},
+        {"corr 2x3x2x5 filter=2x2x2x3", "2;3;2;5 axes=3+2+1+0"},
+        {"conv 4x6x8 filter=2x3x2", "4;3x2;2x4 axes=1,1 / axes=2+2+0 threads=3 lines=2"},
+        {"conv 2x72 filter=2x11 in-real", "2;real(3)x2x6 axes=1,1 / axes=1+1+0"}};
+    sweep tally = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        add(&tally, cases[i][1], NULL, "%s mode=circular batch=3", cases[i][0]);
+    sweep_report(&tally, "convolutions that turn back in three or more merged radices");
+}
+
 static void test_frames(void) {
     static const char *const paddings[] = {"none", "zeros", "reflect"};
     sweep tally = {0};
@@ -131,6 +143,7 @@ int main(int argc, char **argv) {
     test_modes();
     test_convolution_passes();
     test_output_as_scratch();
+    test_merged_turns();
     test_frames();
     return tap_finish();
 }
