@@ -5,8 +5,8 @@ libruntime_la_SOURCES += format/bundle.c format/bundle.h format/error.c format/e
 	format/problem_check.c format/problem_filter.c format/problem_functions.c \
 	format/problem_parse.c format/problem_print.c format/problem_private.h \
 	format/problem_reader.c format/problem_reader.h format/problem_strides.c \
-	format/problem_words.c format/problem_words.h format/text.c format/text.h format/words.c \
-	format/words.h
+	format/problem_words.c format/problem_words.h format/sized.h format/text.c format/text.h \
+	format/words.c format/words.h
 
 ## libfftgen-rt neither writes bundles nor reads profiles, but their tests need no generator.
 format_tool_sources = format/bundle_write.c format/profile.c format/profile.h

@@ -84,16 +84,16 @@ typedef struct fftgen_emit_request {
     size_t problem_count;
     const char *const *schedules; /* NULL, or one for each problem; a NULL one is left to choose */
     uint32_t targets;             /* FFTGEN_TARGET_BIT of each */
-    const fftgen_device *device;  /* if not NULL, generate for it in place of `targets` */
+    int32_t cubin;                /* compile the CUDA kernels too; other targets ignore it */
+    int32_t embed;                /* write the bundle as one C file in `folder` */
+    int32_t portable;            /* add variants for devices that cannot run the chosen schedules */
+    const fftgen_device *device; /* if not NULL, generate for it in place of `targets` */
     const char *folder;
     const char *name; /* the prefix of an embedded bundle's symbols; NULL: "fftgen_embedded" */
-    int32_t cubin;    /* compile the CUDA kernels too; other targets ignore it */
-    int32_t embed;    /* write the bundle as one C file in `folder` */
-    int32_t portable; /* add variants for devices that cannot run the chosen schedules */
 } fftgen_emit_request;
 
 #define FFTGEN_EMIT_REQUEST_INIT                                                                   \
-    { sizeof(fftgen_emit_request), NULL, 0, NULL, 0, NULL, NULL, NULL, 0, 0, 0 }
+    { sizeof(fftgen_emit_request), NULL, 0, NULL, 0, 0, 0, 0, NULL, NULL, NULL }
 
 /* Writes one bundle that holds every problem for every target, or fails and writes nothing. A
  * convolution brings the problem that transforms its filter. */
@@ -112,8 +112,8 @@ typedef enum fftgen_explain_form {
     FFTGEN_EXPLAIN_SCHEDULE = 2 /* the schedule's text alone */
 } fftgen_explain_form;
 
-/* Describes the schedule that a plan would get on `device`, or if that is NULL the one that
- * fftgen_emit would use for `target`. The caller frees `description` with fftgen_text_free. */
+/* Describes the schedule that fftgen_emit would use for `device`, or if that is NULL for `target`.
+ * The caller frees `description` with fftgen_text_free. */
 FFTGEN_API fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target,
                                         const char *problem, fftgen_explain_form form,
                                         const fftgen_tool_options *options, char **description);

@@ -2,6 +2,7 @@
  * reaches each such point unless all have left at the one before. */
 #include "mpi/plan.h"
 
+#include "format/sized.h"
 #include "mpi/agree.h"
 
 #include <stdlib.h>
@@ -44,8 +45,10 @@ static fftgen_status start(fftgen_mpi_plan *self, const mover_api *api, const ch
     TRY(MPI_CALL(MPI_Comm_rank, self->channel.communicator, &rank));
     TRY(MPI_CALL(MPI_Comm_size, self->channel.communicator, &ranks));
     TRY(request_read(words, options, ranks, &self->request));
-    const fftgen_plan_options *local = self->request.options.plan;
-    if (ranks > 1 && local && local->size >= sizeof *local && local->schedule)
+    fftgen_plan_options local = FFTGEN_PLAN_OPTIONS_INIT;
+    if (self->request.options.plan)
+        TRY(sized_copy(&local, self->request.options.plan, SIZED_PLAN_OPTIONS));
+    if (ranks > 1 && local.schedule)
         return error_set(FFTGEN_INVALID, "one schedule cannot serve the steps of several ranks");
     route_make(&self->request, rank, &self->route);
     TRY(mover_open(api, self->device, &self->channel.mover));
@@ -169,28 +172,28 @@ void fftgen_mpi_plan_destroy(fftgen_mpi_plan *plan) {
 }
 
 fftgen_status fftgen_mpi_plan_info(const fftgen_mpi_plan *plan, fftgen_mpi_info *info) {
-    if (!plan || !info || info->size < sizeof *info)
-        return error_set(FFTGEN_INVALID, "it takes a plan, and an info from FFTGEN_MPI_INFO_INIT");
+    if (!plan)
+        return error_set(FFTGEN_INVALID, "the plan is NULL");
     const channel *way = &plan->channel;
     const int32_t *grid = plan->request.options.grid;
-    *info = (fftgen_mpi_info){.size = info->size,
-                              .problem = plan->request.problem,
-                              .grid = {grid[0], grid[1]},
-                              .transport = way->is_direct ? FFTGEN_MPI_DIRECT : FFTGEN_MPI_STAGED,
-                              .exchanges = plan->route.step_count - 1,
-                              .device_bytes = plan->device_bytes,
-                              .pinned_bytes = 2 * way->slots * way->slot_bytes};
+    fftgen_mpi_info own = {.size = sizeof own,
+                           .problem = plan->request.problem,
+                           .grid = {grid[0], grid[1]},
+                           .transport = way->is_direct ? FFTGEN_MPI_DIRECT : FFTGEN_MPI_STAGED,
+                           .exchanges = plan->route.step_count - 1,
+                           .device_bytes = plan->device_bytes,
+                           .pinned_bytes = 2 * way->slots * way->slot_bytes};
     for (int i = 0; i < plan->route.step_count; i++) {
         for (int at = 0; at < plan->passes[i].piece_count; at++)
-            info->table_bytes += fftgen_plan_retained_bytes(plan->passes[i].pieces[at].plan);
+            own.table_bytes += fftgen_plan_retained_bytes(plan->passes[i].pieces[at].plan);
     }
-    for (int i = 0; i < info->exchanges; i++) {
+    for (int i = 0; i < own.exchanges; i++) {
         const message_list *sends = &plan->exchanges[i].sends;
-        info->messages += (int64_t)sends->count;
+        own.messages += (int64_t)sends->count;
         for (size_t at = 0; at < sends->count; at++)
-            info->sent_bytes += sends->items[at].bytes;
+            own.sent_bytes += sends->items[at].bytes;
     }
-    return FFTGEN_OK;
+    return sized_copy(info, &own, SIZED_MPI_INFO);
 }
 
 fftgen_status fftgen_mpi_plan_boxes(const fftgen_mpi_plan *plan, fftgen_mpi_box *in,

@@ -1,14 +1,14 @@
 /* Reading a distributed problem. libfftgen parses the text, so only its canonical form is met. */
 #include "mpi/request.h"
 
+#include "format/sized.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define CANONICAL_BYTES 4096
 
 const char *const order_names[] = {"natural", "transposed-out", "transposed-in", NULL};
 const char *const transport_names[] = {"automatic", "staged", "direct", NULL};
@@ -47,7 +47,7 @@ static fftgen_status read_word(const char *word, request *self) {
 }
 
 static fftgen_status read_problem(const char *problem, request *self) {
-    char words[CANONICAL_BYTES];
+    char words[FFTGEN_PROBLEM_BYTES];
     TRY(fftgen_problem_canonical(problem, words, sizeof words));
     snprintf(self->problem, sizeof self->problem, "%.*s", (int)sizeof self->problem - 1, words);
     char *rest = NULL;
@@ -122,10 +122,8 @@ fftgen_status request_read(const char *problem, const fftgen_mpi_options *option
                            request *self) {
     *self = (request){
         .lengths = {1, 1, 1}, .scale = 1, .ranks = ranks, .options = FFTGEN_MPI_OPTIONS_INIT};
-    if (options && options->size < sizeof *options)
-        return error_set(FFTGEN_INVALID, "the options do not start from FFTGEN_MPI_OPTIONS_INIT");
     if (options)
-        self->options = *options;
+        TRY(sized_copy(&self->options, options, SIZED_MPI_OPTIONS));
     TRY(read_problem(problem, self));
     TRY(check_options(self));
     return fill_grid(self);

@@ -1,6 +1,8 @@
 /* The steps of each kind of distributed transform, and the boxes and layouts that follow. */
 #include "mpi/route.h"
 
+#include "format/sized.h"
+
 #include <string.h>
 
 #define DEFAULT_CHUNKS 8
@@ -207,20 +209,19 @@ static fftgen_status describe(const request *asked, const box *mine, const layou
                               int64_t bytes, fftgen_mpi_box *to) {
     if (!to)
         return FFTGEN_OK;
-    if (to->size < sizeof *to)
-        return error_set(FFTGEN_INVALID, "a box must start from FFTGEN_MPI_BOX_INIT");
-    to->dims = asked->dims;
-    to->is_complex = array->element_bytes == asked->point_bytes;
-    to->element_bytes = array->element_bytes;
-    to->bytes = bytes;
+    fftgen_mpi_box own = FFTGEN_MPI_BOX_INIT;
+    own.dims = asked->dims;
+    own.is_complex = array->element_bytes == asked->point_bytes;
+    own.element_bytes = array->element_bytes;
+    own.bytes = bytes;
     for (int axis = 0; axis < AXES; axis++) {
-        bool is_real_axis = !to->is_complex && axis == asked->dims - 1;
-        to->shape[axis] = is_real_axis ? asked->lengths[axis] : asked->shape[axis];
-        to->start[axis] = mine->start[axis];
-        to->count[axis] = is_real_axis ? asked->lengths[axis] : mine->count[axis];
-        to->stride[axis] = array->stride[axis];
+        bool is_real_axis = !own.is_complex && axis == asked->dims - 1;
+        own.shape[axis] = is_real_axis ? asked->lengths[axis] : asked->shape[axis];
+        own.start[axis] = mine->start[axis];
+        own.count[axis] = is_real_axis ? asked->lengths[axis] : mine->count[axis];
+        own.stride[axis] = array->stride[axis];
     }
-    return FFTGEN_OK;
+    return sized_copy(to, &own, SIZED_MPI_BOX);
 }
 
 /* Out of place, the output is the outbox until the last step. */

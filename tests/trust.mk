@@ -30,6 +30,7 @@ check-sanitized:
 	$(SHELL) $(srcdir)/build-aux/sanitize.sh $(TESTS)
 
 if GENERATOR
+tap_programs += tests/sized.t
 tap_helpers += tests/client_now
 tests_client_now_SOURCES = tests/releases/0.1/client.c
 tests_client_now_CPPFLAGS = -I$(srcdir)/include -DWITH_GENERATOR

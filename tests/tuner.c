@@ -127,11 +127,10 @@ static void test_search(fftgen_rig *rig, const char *id, const char *wisdom) {
 static void test_impostor(fftgen_rig *rig, const char *id, double verifying_allowance) {
     watcher seen = {0};
     fftgen_tool_options options = watched(&seen, "none");
-    fftgen_report report = FFTGEN_REPORT_INIT;
     job tuned;
     entrant impostor = {.schedule = "impostor"};
     contest race = {.rig = rig, .job = &tuned, .verifying_allowance = verifying_allowance};
-    if (rig_start(rig, PROBLEM BATCH, &options, &tuned, &report) || contest_prepare(&race) ||
+    if (rig_start(rig, PROBLEM BATCH, &options, &tuned) || contest_prepare(&race) ||
         fftgen_plan_create(rig->device, PROBLEM BATCH " inverse", NULL, &impostor.plan) ||
         contest_admit(&race, &impostor) || contest_final(&race, NULL, 0, 0))
         tap_bail("%s", fftgen_error());

@@ -50,18 +50,20 @@ static fftgen_status plan_and_check(fftgen_rig *rig, const job *self, const chec
     return status;
 }
 
-fftgen_status fftgen_check(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
-                           fftgen_report *report) {
-    job self;
-    TRY(rig_start(rig, words, options, &self, report));
-    check_options checking = rig_check_options(&self);
-    checking.unaligned = self.options.unaligned != 0;
+static fftgen_status check(fftgen_rig *rig, job *self, fftgen_report *report) {
+    check_options checking = rig_check_options(self);
+    checking.unaligned = self->options.unaligned != 0;
     fftgen_plan *plan = NULL;
     trial data = {0};
-    fftgen_status status = plan_and_check(rig, &self, &checking, &plan, &data, report);
+    fftgen_status status = plan_and_check(rig, self, &checking, &plan, &data, report);
     trial_free(&data);
     fftgen_plan_destroy(plan);
     return status;
+}
+
+fftgen_status fftgen_check(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
+                           fftgen_report *report) {
+    return rig_run(rig, check, words, options, report);
 }
 
 /* Races `runners[0]` against the copy, for more rounds the shorter it is. */
@@ -136,25 +138,27 @@ static fftgen_status measure(fftgen_rig *rig, const fftgen_plan *plan, trial *da
     return FFTGEN_OK;
 }
 
-fftgen_status fftgen_bench(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
-                           fftgen_report *report) {
-    job self;
-    TRY(rig_start(rig, words, options, &self, report));
+static fftgen_status bench(fftgen_rig *rig, job *self, fftgen_report *report) {
     unsigned chosen = 0;
-    TRY(choose_peers(self.options.peers, &chosen));
-    TRY(rig_choose_batch(&self));
-    check_options checking = rig_check_options(&self);
+    TRY(choose_peers(self->options.peers, &chosen));
+    TRY(rig_choose_batch(self));
+    check_options checking = rig_check_options(self);
     checking.sample = true;
     checking.hermitian =
-        chosen && peer_problem_is_plain(&self.problem) && !self.problem.in.has_strides;
+        chosen && peer_problem_is_plain(&self->problem) && !self->problem.in.has_strides;
     fftgen_plan *plan = NULL;
     trial data = {0};
-    fftgen_status status = plan_and_check(rig, &self, &checking, &plan, &data, report);
+    fftgen_status status = plan_and_check(rig, self, &checking, &plan, &data, report);
     if (status == FFTGEN_OK)
         status = measure(rig, plan, &data, report);
     if (status == FFTGEN_OK)
-        measure_peers(rig, &self, chosen, &data, report);
+        measure_peers(rig, self, chosen, &data, report);
     trial_free(&data);
     fftgen_plan_destroy(plan);
     return status;
+}
+
+fftgen_status fftgen_bench(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
+                           fftgen_report *report) {
+    return rig_run(rig, bench, words, options, report);
 }

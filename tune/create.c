@@ -1,26 +1,26 @@
 /* fftgen_plan_create: planning at run time, with or without a search. */
+#include "format/sized.h"
 #include "tune/search.h"
 #include "tune/wisdom.h"
 
-static fftgen_status read_options(const fftgen_plan_options *given, fftgen_tool_options *options,
+static fftgen_status read_options(const fftgen_plan_options *theirs, fftgen_tool_options *options,
                                   bool *measure) {
-    const fftgen_plan_options defaults = FFTGEN_PLAN_OPTIONS_INIT;
-    given = given ? given : &defaults;
-    if (given->size < sizeof *given)
-        return error_set(FFTGEN_INVALID, "the options do not start from FFTGEN_PLAN_OPTIONS_INIT");
-    if (given->effort != FFTGEN_ESTIMATE && given->effort != FFTGEN_MEASURE)
-        return error_set(FFTGEN_INVALID, "there is no planning effort %d", (int)given->effort);
-    *measure = given->effort == FFTGEN_MEASURE && !given->schedule;
+    fftgen_plan_options given = FFTGEN_PLAN_OPTIONS_INIT;
+    if (theirs)
+        TRY(sized_copy(&given, theirs, SIZED_PLAN_OPTIONS));
+    if (given.effort != FFTGEN_ESTIMATE && given.effort != FFTGEN_MEASURE)
+        return error_set(FFTGEN_INVALID, "there is no planning effort %d", (int)given.effort);
+    *measure = given.effort == FFTGEN_MEASURE && !given.schedule;
     *options = (fftgen_tool_options){.size = sizeof *options,
-                                     .schedule = given->schedule,
-                                     .wisdom = given->wisdom,
-                                     .templates = given->templates,
-                                     .functions = given->functions,
-                                     .cache = given->cache,
-                                     .workspace_limit = given->workspace_limit,
-                                     .warn = given->warn,
-                                     .context = given->context,
-                                     .budget = given->budget};
+                                     .schedule = given.schedule,
+                                     .wisdom = given.wisdom,
+                                     .templates = given.templates,
+                                     .functions = given.functions,
+                                     .cache = given.cache,
+                                     .workspace_limit = given.workspace_limit,
+                                     .warn = given.warn,
+                                     .context = given.context,
+                                     .budget = given.budget};
     return FFTGEN_OK;
 }
 

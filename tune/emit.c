@@ -1,5 +1,6 @@
 /* The tools that need no device: emit, explain and device functions. */
 #include "format/profile.h"
+#include "format/sized.h"
 #include "gen/device_function.h"
 #include "gen/functions.h"
 #include "runtime/measure.h"
@@ -14,9 +15,9 @@ void fftgen_text_free(char *string) {
 }
 
 fftgen_status fftgen_profile_find(const char *arch, fftgen_target target, fftgen_profile *profile) {
-    if (!profile || profile->size < sizeof *profile)
-        return error_set(FFTGEN_INVALID, "the profile does not start from FFTGEN_PROFILE_INIT");
-    return profile_find(arch, target, profile);
+    fftgen_profile found;
+    TRY(profile_find(arch, target, &found));
+    return sized_copy(profile, &found, SIZED_PROFILE);
 }
 
 /* Kernels for a problem with no `batch=` should be those that tuning it found: a large batch's. */
@@ -199,9 +200,6 @@ static fftgen_status fill_bundle(const fftgen_emit_request *emit,
 }
 
 static fftgen_status check_request(const fftgen_emit_request *emit) {
-    if (!emit || emit->size < sizeof *emit)
-        return error_set(FFTGEN_INVALID,
-                         "the request does not start from FFTGEN_EMIT_REQUEST_INIT");
     if (!emit->problems || emit->problem_count == 0)
         return error_set(FFTGEN_INVALID, "no problem was given");
     if (!emit->folder || !*emit->folder)
@@ -214,14 +212,16 @@ static fftgen_status check_request(const fftgen_emit_request *emit) {
 fftgen_status fftgen_emit(const fftgen_emit_request *request, const fftgen_tool_options *options) {
     fftgen_tool_options own;
     TRY(options_read(options, &own));
-    TRY(check_request(request));
+    fftgen_emit_request emit = FFTGEN_EMIT_REQUEST_INIT;
+    TRY(sized_copy(&emit, request, SIZED_EMIT_REQUEST));
+    TRY(check_request(&emit));
     fftgen_bundle *bundle = NULL;
     TRY(bundle_create(&bundle));
-    const char *name = request->name ? request->name : "fftgen_embedded";
-    fftgen_status status = fill_bundle(request, &own, bundle);
+    const char *name = emit.name ? emit.name : "fftgen_embedded";
+    fftgen_status status = fill_bundle(&emit, &own, bundle);
     if (status == FFTGEN_OK)
-        status = request->embed ? bundle_write_embedded(bundle, name, request->folder)
-                                : bundle_write(bundle, request->folder);
+        status = emit.embed ? bundle_write_embedded(bundle, name, emit.folder)
+                            : bundle_write(bundle, emit.folder);
     fftgen_bundle_close(bundle);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "tune/job.h"
 
 #include "format/profile.h"
+#include "format/sized.h"
 #include "runtime/measure.h"
 #include "tune/generated.h"
 #include "tune/spills.h"
@@ -12,13 +13,16 @@
 #include <string.h>
 
 fftgen_status options_read(const fftgen_tool_options *given, fftgen_tool_options *options) {
-    if (given && given->size < sizeof *given)
-        return error_set(FFTGEN_INVALID, "the options do not start from FFTGEN_TOOL_OPTIONS_INIT");
-    *options = given ? *given : (fftgen_tool_options)FFTGEN_TOOL_OPTIONS_INIT;
+    *options = (fftgen_tool_options)FFTGEN_TOOL_OPTIONS_INIT;
+    if (given)
+        TRY(sized_copy(options, given, SIZED_TOOL_OPTIONS));
     if (!(options->budget >= 0) || options->batch_bytes < 0 || options->workspace_limit < 0)
         return error_set(
             FFTGEN_INVALID,
             "the budget, the batch's bytes and the workspace limit cannot be negative");
+    for (size_t i = 0; i < options->extra_count; i++)
+        if (!options->extras || !options->extras[i].name)
+            return error_set(FFTGEN_INVALID, "extra %zu of the options has no name", i);
     return FFTGEN_OK;
 }
 

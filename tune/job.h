@@ -14,7 +14,7 @@ typedef struct {
     bool only_aligned;    /* its plans need serve only aligned buffers. They must not be cached */
 } job;
 
-/* Reads options of this or a later version, or NULL. */
+/* Copies and checks a caller's options, which may be NULL. */
 fftgen_status options_read(const fftgen_tool_options *given, fftgen_tool_options *options);
 void options_warn(const fftgen_tool_options *options, const char *format, ...) PRINTF_LIKE(2);
 

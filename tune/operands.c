@@ -107,8 +107,7 @@ static fftgen_status add_buffers(operands *self, const problem *bound,
 /* Invented numbers are small and positive, which most formulas can take. */
 static void add_scalars(operands *self, const check_options *options) {
     for (size_t i = 0; i < options->extra_count; i++)
-        if (!options->extras[i].name ||
-            !find_extra(self->extras, self->buffer_count, options->extras[i].name))
+        if (!find_extra(self->extras, self->buffer_count, options->extras[i].name))
             self->extras[self->extra_count++] = options->extras[i];
     uint64_t bits = options->seed;
     for (const ir_extra *wanted = declared_extras(self); wanted; wanted = wanted->next) {

@@ -1,6 +1,7 @@
 /* The rig, its copy floor, and interleaved timing. */
 #include "tune/rig.h"
 
+#include "format/sized.h"
 #include "tune/stored.h"
 
 #include <math.h>
@@ -55,17 +56,25 @@ fftgen_status rig_keep(text *storage, const char *string, const char **pointer) 
 }
 
 fftgen_status rig_start(fftgen_rig *self, const char *words, const fftgen_tool_options *options,
-                        job *started, fftgen_report *report) {
-    if (!self || !report || report->size < sizeof *report)
-        return error_set(FFTGEN_INVALID, "a rig is needed, and a report from FFTGEN_REPORT_INIT");
-    size_t size = report->size;
-    *report = (fftgen_report)FFTGEN_REPORT_INIT;
-    report->size = size;
+                        job *started) {
+    if (!self)
+        return error_set(FFTGEN_INVALID, "the rig is NULL");
     TRY(job_start(started, self->device, FFTGEN_CUDA, words, options));
     text_free(&self->problem);
     problem_print(&started->problem, &self->problem);
-    report->problem = text_string(&self->problem);
     return self->problem.failed ? error_no_memory() : FFTGEN_OK;
+}
+
+fftgen_status rig_run(fftgen_rig *self, rig_tool *tool, const char *words,
+                      const fftgen_tool_options *options, fftgen_report *report) {
+    fftgen_report own = FFTGEN_REPORT_INIT;
+    TRY(sized_copy(report, &own, SIZED_REPORT));
+    job started;
+    TRY(rig_start(self, words, options, &started));
+    own.problem = text_string(&self->problem);
+    fftgen_status status = tool(self, &started, &own);
+    TRY(sized_copy(report, &own, SIZED_REPORT));
+    return status;
 }
 
 fftgen_status rig_choose_batch(job *timed) {

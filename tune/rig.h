@@ -29,9 +29,13 @@ struct fftgen_rig {
     fftgen_peer peers[PEER_COUNT];
 };
 
-/* Starts a job on the rig's device, and an empty report of it. */
+/* Starts a job on the rig's device. */
 fftgen_status rig_start(fftgen_rig *self, const char *words, const fftgen_tool_options *options,
-                        job *started, fftgen_report *report);
+                        job *started);
+/* Gives `tool` a started job and an empty report, and the caller what it made of the report. */
+typedef fftgen_status rig_tool(fftgen_rig *rig, job *self, fftgen_report *report);
+fftgen_status rig_run(fftgen_rig *self, rig_tool *tool, const char *words,
+                      const fftgen_tool_options *options, fftgen_report *report);
 /* Gives a problem with no `batch=` one large enough to measure bandwidth, and refuses batch=0. */
 fftgen_status rig_choose_batch(job *timed);
 /* Sets `pointer` to a copy of `string` that `storage` holds. */

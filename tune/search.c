@@ -65,7 +65,8 @@ static fftgen_status enter_list(search *self, const entrant *parent) {
     fftgen_status status =
         parent ? generate_neighbours(&request, &list) : generate_candidates(&request, limit, &list);
     if (status == FFTGEN_OK && !parent)
-        status = field_enter_default(&self->field, &list.items[0], SEED_MODEL, &self->seeds[SEED_MODEL]);
+        status =
+            field_enter_default(&self->field, &list.items[0], SEED_MODEL, &self->seeds[SEED_MODEL]);
     double base = parent ? parent->seconds : 1;
     for (size_t i = 0; i < list.count && status == FFTGEN_OK; i++)
         status = field_enter(&self->field, list.items[i].schedule, list.items[i].trips,
@@ -202,11 +203,13 @@ fftgen_status search_and_record(fftgen_rig *rig, const job *tuned, fftgen_report
     return status;
 }
 
+static fftgen_status tune(fftgen_rig *rig, job *tuned, fftgen_report *report) {
+    TRY(rig_choose_batch(tuned));
+    TRY(wisdom_prepare(tuned));
+    return search_and_record(rig, tuned, report);
+}
+
 fftgen_status fftgen_tune(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
                           fftgen_report *report) {
-    job tuned;
-    TRY(rig_start(rig, words, options, &tuned, report));
-    TRY(rig_choose_batch(&tuned));
-    TRY(wisdom_prepare(&tuned));
-    return search_and_record(rig, &tuned, report);
+    return rig_run(rig, tune, words, options, report);
 }
