@@ -1,7 +1,7 @@
 libtesting_la_SOURCES += tests/support/tap.c tests/support/tap.h \
 	tests/support/devices.c tests/support/devices.h tests/support/census.c tests/support/census.h
-tap_data += tests/support/tap.sh
-tap_scripts += tests/install.sh
+tap_data += quickstart tests/support/tap.sh
+tap_scripts += tests/install.sh tests/quickstart.sh
 
 if GENERATOR
 libtesting_la_SOURCES += tests/interpreter/arithmetic.c tests/interpreter/device.c \

@@ -1,0 +1,35 @@
+#!/bin/sh
+# What quickstart does before it builds, with stand-ins for Debian's commands.
+# shellcheck disable=SC2317 # tap_check calls the functions.
+# shellcheck disable=SC2016 # Variables for the stand-ins.
+# shellcheck source=tests/support/tap.sh
+. "$(dirname "$0")/support/tap.sh"
+
+stand_in() {
+    printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
+    chmod +x "bin/$1"
+}
+
+# Two packages are missing, and their installation fails, which ends the script.
+mkdir bin
+stand_in id 'echo 0'
+stand_in dpkg-query 'case $* in *" make" | *" libjansson-dev") exit 1 ;; esac; echo installed'
+stand_in apt-get 'echo "$*" >>asked; [ "$2" = update ]'
+
+# fails_in FOLDER
+fails_in() {
+    mkdir "$1" && cp "$source_root/quickstart" "$1" &&
+        ! PATH=$scratch/bin:$PATH sh "$1/quickstart" 2>complaint
+}
+
+asks_for_the_missing() {
+    fails_in φ && grep -e '--no-install-recommends make libjansson-dev$' φ/asked
+}
+
+refuses_a_space() {
+    fails_in 'a b' && grep 'a b.*has a space' complaint && [ "$(ls 'a b')" = quickstart ]
+}
+
+tap_check "it installs the missing packages alone, and stops if that fails" asks_for_the_missing
+tap_check "a path with a space is refused before anything is installed" refuses_a_space
+tap_finish
