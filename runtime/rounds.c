@@ -216,6 +216,9 @@ static fftgen_status walk(launch_job *job, bool enqueues) {
     const manifest_variant *form = job->variant->form;
     for (item_range items = {0, 0}; items.start < job->batch; items.start += items.count) {
         items.count = least(job->most, job->batch - items.start);
+        /* Kernels add `first` to an index in 32 bits, so no later round may straddle 2^31. */
+        if (items.start > 0 && items.start <= INT32_MAX)
+            items.count = least(items.count, (INT64_C(1) << 31) - items.start);
         if (job->plan->device->profile.target == FFTGEN_WGSL)
             TRY(fit_windows(job, &items));
         for (size_t i = form->setup_count; i < form->launch_count; i++)

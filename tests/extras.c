@@ -189,6 +189,27 @@ static void test_refusals(const fftgen_plan *plan, fftgen_launch launch) {
         check_refused(plan, launch, cases[i].index, cases[i].changed, cases[i].cause);
 }
 
+/* The items all lie in one place, and no block runs. */
+static void test_far_rounds(fftgen_device *device, fftgen_target target, fftgen_launch launch) {
+    fftgen_bundle *bundle = make_bundle(target, "'blocks': 'count'", "'blocks': '0'");
+    json_t *form = json_array_get(json_object_get(bundle_manifest(bundle), "plans"), 0);
+    json_t *planes = json_object_get(form, "planes");
+    json_object_set_new(json_object_get(planes, "in"), "step", json_string("0"));
+    json_object_set_new(json_object_get(planes, "out"), "step", json_string("0"));
+    json_object_set_new(json_array_get(pairs_variants(bundle), 0), "chunk",
+                        json_string("2000000000"));
+    fftgen_plan *plan = NULL;
+    launch.batch = INT64_C(1) << 31;
+    tap_check(fftgen_plan_load(device, bundle, NULL, NULL, &plan) == FFTGEN_OK &&
+                  fftgen_execute(plan, &launch) == FFTGEN_OK,
+              "`first` serves 2^31 items");
+    launch.batch++;
+    tap_refused(fftgen_execute(plan, &launch), FFTGEN_UNSUPPORTED, "overflows 32 bits",
+                "and no more");
+    fftgen_plan_destroy(plan);
+    fftgen_bundle_close(bundle);
+}
+
 static void test_host(const fftgen_plan *plan) {
     float data[80];
     float got[2 * ITEMS];
@@ -231,6 +252,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     launch.extra_count = GIVEN;
     test_refusals(plan, launch);
     tap_check(runs(device, plan, &launch, -3), "a real extra replaces its default");
+    test_far_rounds(device, profile->target, launch);
     test_host(plan);
     fftgen_buffer_destroy(device, data);
     pairs_launch_free(device, &launch);
