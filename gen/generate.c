@@ -152,13 +152,13 @@ void generate_free(ir_program *program) {
 
 fftgen_status generate_bundle(const generate_request *request, fftgen_bundle *bundle) {
     settled self;
-    size_t variant;
+    plan_kin kin;
     TRY(request_settle(request, &self));
-    TRY(bundle_count_variants(bundle, request->problem, request->profile->target, &variant));
+    TRY(bundle_find_kin(bundle, request->problem, request->profile->target, &kin));
     /* A program that asks for alignment is followed by one that does not. */
     for (bool aligned = true;; aligned = false) {
         ir_program *program;
-        TRY(request_program(&self, aligned, variant, &program));
+        TRY(request_program(&self, aligned, kin.variant_count, &program));
         fftgen_status status = bundle_add_program(bundle, program, request->profile);
         bool is_general = !program->when;
         generate_free(program);

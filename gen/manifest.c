@@ -23,15 +23,14 @@ json_t *take_json_string(text *content) {
     return string;
 }
 
-/* Sets `plan` to NULL if the bundle has none for this problem and target. */
-static fftgen_status find_plan(const fftgen_bundle *bundle, const problem *task,
-                               fftgen_target target, json_t **plan) {
+fftgen_status bundle_find_kin(const fftgen_bundle *bundle, const problem *task,
+                              fftgen_target target, plan_kin *kin) {
     json_t *plans = json_object_get(bundle_manifest(bundle), "plans");
     text wanted = {0};
     text key = {0};
     problem_print_key(task, &wanted);
-    *plan = NULL;
-    for (size_t i = 0; !*plan && i < json_array_size(plans); i++) {
+    *kin = (plan_kin){0};
+    for (size_t i = 0; i < json_array_size(plans); i++) {
         json_t *each = json_array_get(plans, i);
         problem other;
         if (strcmp(member_string(each, "target"), target_name(target)) != 0 ||
@@ -39,20 +38,16 @@ static fftgen_status find_plan(const fftgen_bundle *bundle, const problem *task,
             continue;
         key.length = 0;
         problem_print_key(&other, &key);
-        *plan = strcmp(text_string(&key), text_string(&wanted)) == 0 ? each : NULL;
+        if (strcmp(text_string(&key), text_string(&wanted)) != 0)
+            continue;
+        kin->any = each;
+        kin->own = other.batch[0] == task->batch[0] ? each : kin->own;
+        kin->variant_count += json_array_size(json_object_get(each, "variants"));
     }
     bool failed = wanted.failed || key.failed;
     text_free(&wanted);
     text_free(&key);
     return failed ? error_no_memory() : FFTGEN_OK;
-}
-
-fftgen_status bundle_count_variants(const fftgen_bundle *bundle, const problem *task,
-                                    fftgen_target target, size_t *count) {
-    json_t *plan;
-    TRY(find_plan(bundle, task, target, &plan));
-    *count = json_array_size(json_object_get(plan, "variants"));
-    return FFTGEN_OK;
 }
 
 static json_t *describe_extra(const ir_extra *extra) {
@@ -98,14 +93,15 @@ static fftgen_status add_plan(fftgen_bundle *bundle, const ir_program *program,
 }
 
 /* A plan is known by its functions' names, so two texts of one name cannot share a bundle. */
-static fftgen_status claim_functions(json_t *plan, const ir_program *program) {
+static fftgen_status claim_functions(json_t *plan, const json_t *earlier,
+                                     const ir_program *program) {
     char hash[17];
     snprintf(hash, sizeof hash, "%016" PRIx64, program->functions_hash);
-    const char *known = member_string(plan, "functions");
+    const char *known = member_string(earlier, "functions");
     if (known && strcmp(known, hash) != 0)
         return error_set(FFTGEN_INVALID,
                          "the bundle has '%s' already, with other functions of the same names",
-                         member_string(plan, "problem"));
+                         member_string(earlier, "problem"));
     return program->functions_hash ? put(plan, "functions", json_string(hash)) : FFTGEN_OK;
 }
 
@@ -184,11 +180,12 @@ static fftgen_status add_kernel(fftgen_bundle *bundle, json_t *variant, const ir
 
 fftgen_status bundle_add_program(fftgen_bundle *bundle, const ir_program *program,
                                  const fftgen_profile *profile) {
-    json_t *plan;
-    TRY(find_plan(bundle, &program->problem, profile->target, &plan));
+    plan_kin kin;
+    TRY(bundle_find_kin(bundle, &program->problem, profile->target, &kin));
+    json_t *plan = kin.own;
     if (!plan)
         TRY(add_plan(bundle, program, profile->target, &plan));
-    TRY(claim_functions(plan, program));
+    TRY(claim_functions(plan, kin.any, program));
     json_t *variant =
         json_pack("{ss s{si si} ss* ss ss s[] s[]}", "schedule", program->schedule, "requires",
                   "threads", 0, "shared", 0, "when", program->when, "chunk", program->chunk,

@@ -8,9 +8,18 @@
 /* Adds the program as the last variant of its problem's plan for the profile's target. */
 fftgen_status bundle_add_program(fftgen_bundle *bundle, const ir_program *program,
                                  const fftgen_profile *profile);
-/* How many variants that plan has so far. */
-fftgen_status bundle_count_variants(const fftgen_bundle *bundle, const problem *task,
-                                    fftgen_target target, size_t *count);
+
+/* A bundle's plans for one target whose problems differ from a given one at most in the outermost
+ * batch count. Each count has a plan of its own, since it may want another schedule. */
+typedef struct {
+    json_t *own;          /* the one with the same count, or NULL */
+    json_t *any;          /* NULL if there are none */
+    size_t variant_count; /* of them all */
+} plan_kin;
+
+fftgen_status bundle_find_kin(const fftgen_bundle *bundle, const problem *task,
+                              fftgen_target target, plan_kin *kin);
+
 /* Frees the text, and returns it as a new JSON string, or NULL if memory ran out. */
 json_t *take_json_string(text *content);
 

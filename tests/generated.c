@@ -50,6 +50,9 @@ int main(int argc, char **argv) {
     tap_check(is_as_generated("c2c f32 8", "sm_90", overridden, cache) &&
                   census_take(cache, LOOK).files == 4,
               "nothing is kept from a folder of templates");
+    tap_check(is_as_generated(words, "sm_90", (generate_request){.only_aligned = true}, cache) &&
+                  census_take(cache, LOOK).files == 5,
+              "a bundle for aligned buffers alone has its own");
     fftgen_file sources[] = {{"gain", "return function(x) return 2 * x end", 35}, {0}};
     generate_request fused = {.functions = sources};
     bool is_first_right = is_as_generated("8 load=gain", "sm_90", fused, cache);

@@ -4,6 +4,7 @@
 #include "tests/support/devices.h"
 
 #include <math.h>
+#include <string.h>
 
 #define GAP (-99)
 #define FLOATS 16
@@ -63,6 +64,28 @@ static void test_filter(fftgen_device *device) {
     }
 }
 
+static void test_batch_counts(fftgen_device *device) {
+    static const char *const problems[] = {"c2c f32 8", "c2c f32 8 batch=64", "c2c f32 8 batch=3"};
+    static const char *const schedules[] = {"4x2", "2x4", "4x2"};
+    fftgen_emit_request request = FFTGEN_EMIT_REQUEST_INIT;
+    request.problems = problems;
+    request.problem_count = 2;
+    request.schedules = schedules;
+    request.device = device;
+    request.folder = tap_scratch_path("counts");
+    fftgen_bundle *bundle = NULL;
+    if (fftgen_emit(&request, NULL) || fftgen_bundle_open(request.folder, &bundle))
+        tap_bail("%s", fftgen_error());
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        fftgen_plan *plan = NULL;
+        tap_check(fftgen_plan_load(device, bundle, problems[i], NULL, &plan) == FFTGEN_OK &&
+                      strncmp(fftgen_plan_schedule(plan), schedules[i], strlen(schedules[i])) == 0,
+                  "of a bundle with two batch counts, %s gets %s", problems[i], schedules[i]);
+        fftgen_plan_destroy(plan);
+    }
+    fftgen_bundle_close(bundle);
+}
+
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *context) {
     (void)context;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -84,6 +107,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     tap_ok(fftgen_execute_host(empty, NULL, NULL), "touches nothing");
     fftgen_plan_destroy(empty);
     test_filter(device);
+    test_batch_counts(device);
 }
 
 int main(int argc, char **argv) {

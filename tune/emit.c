@@ -2,13 +2,11 @@
 #include "format/profile.h"
 #include "format/sized.h"
 #include "gen/device_function.h"
-#include "gen/functions.h"
+#include "gen/manifest.h"
 #include "runtime/measure.h"
 #include "tune/job.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 void fftgen_text_free(char *string) {
     free(string);
@@ -82,29 +80,7 @@ typedef struct {
     fftgen_target target;
     fftgen_bundle *bundle;
     int *architecture; /* set to the one that cubins are for, if the target is CUDA */
-    text added;        /* for each plan a newline, its key, a tab, and its functions' hash */
 } share;
-
-/* A bundle knows functions by their base names, so those must not stand for two texts. */
-static fftgen_status note_plan(share *self, const job *added, bool *is_new) {
-    uint64_t hash = 0;
-    TRY(functions_hash(&added->problem, added->options.functions, &hash));
-    text line = {0};
-    text_printf(&line, "\n");
-    problem_print_key(&added->problem, &line);
-    text_printf(&line, "\t");
-    const char *earlier = strstr(text_string(&self->added), text_string(&line));
-    text_printf(&line, "%016" PRIx64, hash);
-    bool clashes = earlier && !line.failed && strncmp(earlier, line.data, line.length) != 0;
-    *is_new = !earlier;
-    text_append(&self->added, text_string(&line), line.length);
-    bool failed = line.failed || self->added.failed;
-    text_free(&line);
-    if (clashes)
-        return error_set(FFTGEN_INVALID,
-                         "an earlier problem has other functions of the same names");
-    return failed ? error_no_memory() : FFTGEN_OK;
-}
 
 static fftgen_status add_plan(const share *self, const job *added) {
     text storage = {0};
@@ -118,7 +94,7 @@ static fftgen_status add_plan(const share *self, const job *added) {
     return status;
 }
 
-static fftgen_status add_problem(share *self, size_t index) {
+static fftgen_status add_problem(const share *self, size_t index) {
     const fftgen_emit_request *emit = self->request;
     job added;
     TRY(job_start(&added, emit->device, self->target, emit->problems[index], self->options));
@@ -130,12 +106,10 @@ static fftgen_status add_problem(share *self, size_t index) {
     }
     if (emit->schedules && emit->schedules[index])
         added.options.schedule = emit->schedules[index];
-    bool is_new;
-    TRY(note_plan(self, &added, &is_new));
     return add_plan(self, &added);
 }
 
-static fftgen_status add_filter(share *self, size_t index) {
+static fftgen_status add_filter(const share *self, size_t index) {
     const fftgen_emit_request *emit = self->request;
     job added;
     TRY(job_start(&added, emit->device, self->target, emit->problems[index], self->options));
@@ -144,16 +118,16 @@ static fftgen_status add_filter(share *self, size_t index) {
         return FFTGEN_OK;
     problem_of_filter(&convolution, &added.problem);
     added.options.schedule = NULL;
-    bool is_new;
-    TRY(note_plan(self, &added, &is_new));
-    return is_new ? add_plan(self, &added) : FFTGEN_OK;
+    plan_kin kin;
+    TRY(bundle_find_kin(self->bundle, &added.problem, added.profile.target, &kin));
+    return kin.own ? FFTGEN_OK : add_plan(self, &added);
 }
 
 /* The filters' problems come last, and only where the caller did not list them. */
 static fftgen_status add_target(const fftgen_emit_request *emit, fftgen_target target,
                                 const fftgen_tool_options *options, fftgen_bundle *bundle,
                                 int *architecture) {
-    share self = {emit, options, target, bundle, architecture, {0}};
+    share self = {emit, options, target, bundle, architecture};
     size_t count = emit->problem_count;
     fftgen_status status = FFTGEN_OK;
     for (size_t i = 0; i < 2 * count && status == FFTGEN_OK; i++) {
@@ -161,7 +135,6 @@ static fftgen_status add_target(const fftgen_emit_request *emit, fftgen_target t
         if (status != FFTGEN_OK && count > 1 && emit->problems[i % count])
             error_record("%s: %s", emit->problems[i % count], fftgen_error());
     }
-    text_free(&self.added);
     return status;
 }
 

@@ -18,8 +18,8 @@ static bool print_key(const generate_request *request, text *key) {
     if (functions_hash(request->problem, request->functions, &hash) != FFTGEN_OK)
         return false;
     /* With no `batch=` the planner takes the batch to be large, and with `batch=1` it does not. */
-    text_printf(key, "bundle %s %s %d %" PRIx64 "\n", fftgen_version(), generator_stamp,
-                request->problem->has_batch, hash);
+    text_printf(key, "bundle %s %s %d %d %" PRIx64 "\n", fftgen_version(), generator_stamp,
+                request->problem->has_batch, request->only_aligned, hash);
     problem_print(request->problem, key);
     text_printf(key, "\n%s%s\n", request->schedule ? "schedule " : "model",
                 request->schedule ? request->schedule : "");

@@ -11,7 +11,7 @@ typedef struct {
     problem problem;
     fftgen_profile profile;
     char device_key[256]; /* how wisdom names the device */
-    bool only_aligned;    /* its plans need serve only aligned buffers. They must not be cached */
+    bool only_aligned;    /* its plans need serve only aligned buffers */
 } job;
 
 /* Copies and checks a caller's options, which may be NULL. */
