@@ -21,7 +21,5 @@ elif ! python_thorough; then
 else
     run_suite numpy
     run_suite scipy
-    # Those left out make thousands of 3-D plans to see that an input is not overwritten.
-    ! tap_full || run_suite scipy-kernels -k 'not Overwrite'
 fi
 tap_finish

@@ -119,7 +119,7 @@ def _result_form(source: Form, request: Request) -> Form:
     """Checks the request, and gives the form of a new array for its result."""
     if request.norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(
-            f'Invalid norm value {request.norm!r}; should be "backward", "ortho" or "forward".'
+            f'Invalid norm value {request.norm!r}, should be "backward", "ortho" or "forward"'
         )
     if request.kind == "r2c" and source.is_complex:
         raise TypeError("x must be a real sequence")
