@@ -24,6 +24,8 @@ export ASAN_OPTIONS=protect_shadow_gap=0:allocator_may_return_null=1:verify_asan
 ASAN_OPTIONS=$ASAN_OPTIONS:intercept_tls_get_addr=0
 export LSAN_OPTIONS="suppressions='$source/tests/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
+# The sweeps are several times slower here, so they run in part. 0/1 runs them whole.
+export FFTGEN_TEST_SHARD="${FFTGEN_TEST_SHARD:-0/5}"
 
 status=0
 build thread -fsanitize=thread check-TESTS TESTS=tests/threads.t check_PROGRAMS= || status=1

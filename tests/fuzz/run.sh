@@ -13,7 +13,7 @@ mkdir -p fuzz
 cd fuzz
 flags='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 [ -f Makefile ] || "$source/configure" --quiet --disable-shared --enable-static --without-cuda \
-    --without-opencl --without-webgpu --without-fftw CC=clang CFLAGS="-O1 -g $flags"
+    --without-opencl --without-webgpu --without-fftw --without-mpi CC=clang CFLAGS="-O1 -g $flags"
 make -s fuzzer
 
 # Makes a seed of each line.
@@ -42,9 +42,10 @@ seed_manifest() {
     for problem in 'c2c 512 batch=3 planar arena' 'c2c 263 in-place' 'c2r 6x8 in-strides=-9,1' \
         'conv 16 filter=3' 'r2c 8 signal=? hop=4 load=multiply store=power' \
         '12 batch=2 out-blocks=4:40'; do
-        for target in cuda opencl wgsl; do
+        for language in cuda opencl wgsl; do
             count=$((count + 1))
-            "$fftgen" emit "$problem" --target $target --arch tiny --wisdom none -o bundle >/dev/null
+            "$fftgen" emit "$problem" --target $language --arch tiny --wisdom none \
+                -o bundle >/dev/null
             tr -d '\n' <bundle/manifest.json | tr -s ' ' >"$1/seed$count"
         done
     done
