@@ -54,6 +54,8 @@ libgenerator_la_SOURCES += \
 	gen/print_value.c \
 	gen/print_wgsl.c \
 	gen/print_wgsl_calls.c \
+	gen/quota.c \
+	gen/quota.h \
 	gen/radices.c \
 	gen/radices.h \
 	gen/ranking.c \

@@ -5,7 +5,6 @@
 #include "format/file.h"
 
 #include <lualib.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MOST_MEMORY ((size_t)512 << 20)
@@ -13,22 +12,6 @@
 #define MOST_TICKS 10000
 
 extern const fftgen_file builtin_templates[];
-
-static void *allocate(void *context, void *block, size_t old_bytes, size_t bytes) {
-    script *self = context;
-    size_t others = self->memory - (block ? old_bytes : 0);
-    if (bytes == 0) {
-        free(block);
-        self->memory = others;
-        return NULL;
-    }
-    if (bytes > MOST_MEMORY - others)
-        return NULL;
-    void *moved = realloc(block, bytes);
-    self->out_of_memory |= !moved;
-    self->memory = moved ? others + bytes : self->memory;
-    return moved;
-}
 
 static void tick(lua_State *lua, lua_Debug *where) {
     (void)where;
@@ -38,7 +21,7 @@ static void tick(lua_State *lua, lua_Debug *where) {
 
 static void raise_error(void *context, const char *message) {
     script *self = script_of(context);
-    self->out_of_memory |= !message;
+    self->memory.host_is_out |= !message;
     if (message && self->function_file) {
         lua_pushfstring(context, "%s:%d: %s", self->function_file, self->function_line, message);
         lua_error(context);
@@ -158,7 +141,8 @@ static int run_main(lua_State *lua) {
 }
 
 static fftgen_status run_templates(script *self) {
-    lua_State *lua = lua_newstate(allocate, self);
+    self->memory = (quota){.left = MOST_MEMORY};
+    lua_State *lua = lua_newstate(quota_allocate, &self->memory);
     if (!lua)
         return error_no_memory();
     *(script **)lua_getextraspace(lua) = self;
@@ -168,7 +152,7 @@ static fftgen_status run_templates(script *self) {
     lua_pushcfunction(lua, run_main);
     int outcome = lua_pcall(lua, 0, 0, 0);
     fftgen_status status = FFTGEN_OK;
-    if (outcome != LUA_OK && self->out_of_memory)
+    if (outcome != LUA_OK && self->memory.host_is_out)
         status = error_no_memory();
     else if (outcome == LUA_ERRMEM)
         status = error_set(FFTGEN_BAD_FILE, "the templates took over %zu MiB", MOST_MEMORY >> 20);

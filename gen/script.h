@@ -6,6 +6,7 @@
 #include "gen/build.h"
 #include "gen/functions.h"
 #include "gen/geometry.h"
+#include "gen/quota.h"
 
 #include <lauxlib.h>
 
@@ -39,9 +40,8 @@ typedef struct {
     constant_pool reals;
     constant_pool indices;
     bool moves_pairs[2]; /* of the input's reals, and of the output's */
-    size_t memory;
+    quota memory;
     int64_t ticks;
-    bool out_of_memory;
 } script;
 
 /* Fills in the program's kernels, tables and formulas. */

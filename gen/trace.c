@@ -2,6 +2,8 @@
  * is in reach, and it reports every failure at the user's file and line. */
 #include "gen/trace.h"
 
+#include "gen/quota.h"
+
 #include <lauxlib.h>
 #include <lualib.h>
 #include <stdlib.h>
@@ -21,30 +23,13 @@ typedef struct {
     const source_list *sources;
     const char *file; /* of the function that is running */
     int line;         /* the last of its lines to start, or 0 */
-    size_t memory;
-    bool out_of_memory;
+    quota memory;
     int64_t lines_run;
     double deadline;
 } tracer;
 
 static tracer *tracer_of(lua_State *lua) {
     return *(tracer **)lua_getextraspace(lua);
-}
-
-static void *allocate(void *context, void *block, size_t old_bytes, size_t bytes) {
-    tracer *self = context;
-    size_t others = self->memory - (block ? old_bytes : 0);
-    if (bytes == 0) {
-        free(block);
-        self->memory = others;
-        return NULL;
-    }
-    if (bytes > ((size_t)MOST_MIB << 20) - others)
-        return NULL;
-    void *moved = realloc(block, bytes);
-    self->out_of_memory |= !moved;
-    self->memory = moved ? others + bytes : self->memory;
-    return moved;
 }
 
 static double seconds_worked(void) {
@@ -164,7 +149,7 @@ static int run_tracer(lua_State *lua) {
     self->deadline = seconds_worked() + MOST_SECONDS;
     lua_sethook(lua, start_line, LUA_MASKLINE, 0);
     lua_call(lua, 1, 1);
-    self->out_of_memory |= !trace_read_result(lua, self->result);
+    self->memory.host_is_out |= !trace_read_result(lua, self->result);
     return 0;
 }
 
@@ -181,8 +166,11 @@ static fftgen_status report(const tracer *self, lua_State *lua, int outcome) {
 }
 
 fftgen_status trace_functions(functions *self, const source_list sources[2]) {
-    tracer run = {.result = self, .sources = sources, .file = "the tracer"};
-    lua_State *lua = lua_newstate(allocate, &run);
+    tracer run = {.result = self,
+                  .sources = sources,
+                  .file = "the tracer",
+                  .memory = {.left = MOST_MIB << 20}};
+    lua_State *lua = lua_newstate(quota_allocate, &run.memory);
     if (!lua)
         return error_no_memory();
     *(tracer **)lua_getextraspace(lua) = &run;
@@ -190,7 +178,7 @@ fftgen_status trace_functions(functions *self, const source_list sources[2]) {
     lua_pushcfunction(lua, run_tracer);
     int outcome = lua_pcall(lua, 0, 0, 1);
     fftgen_status status = FFTGEN_OK;
-    if (run.out_of_memory)
+    if (run.memory.host_is_out)
         status = error_no_memory();
     else if (outcome != LUA_OK)
         status = report(&run, lua, outcome);

@@ -1,0 +1,20 @@
+/* Lua's memory, counted. */
+#include "gen/quota.h"
+
+#include <stdlib.h>
+
+void *quota_allocate(void *context, void *block, size_t old_bytes, size_t bytes) {
+    quota *self = context;
+    size_t room = self->left + (block ? old_bytes : 0);
+    if (bytes == 0) {
+        free(block);
+        self->left = room;
+        return NULL;
+    }
+    if (bytes > room)
+        return NULL;
+    void *moved = realloc(block, bytes);
+    self->host_is_out |= !moved;
+    self->left = moved ? room - bytes : self->left;
+    return moved;
+}
