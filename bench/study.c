@@ -1,7 +1,7 @@
 /* The random draws and the means that the studies share. */
 #include "bench/study.h"
 
-#include "tune/stored.h"
+#include "tune/scalars.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
  * docs/tuning.md describes the studies. */
 #include "bench/study.h"
 #include "tune/field.h"
-#include "tune/stored.h"
+#include "tune/scalars.h"
 
 #include <dirent.h>
 #include <math.h>

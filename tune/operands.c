@@ -2,7 +2,7 @@
 #include "tune/operands.h"
 
 #include "tune/definitions.h"
-#include "tune/stored.h"
+#include "tune/scalars.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-/* One side of a bound problem as it lies in host memory: where its elements are, and what their
- * bits mean. */
+/* One side of a bound problem as it lies in host memory: where its elements are, and their
+ * values. */
 #ifndef FFTGEN_STORED_H
 #define FFTGEN_STORED_H
 
-#include "format/problem.h"
 #include "tune/dft.h"
+#include "tune/scalars.h"
 
 #define CURSOR_DIMS (2 * PROBLEM_DIMS)
 
@@ -23,7 +23,7 @@ typedef struct {
         problem_window window;
         problem_blocks blocks;
     } dim[CURSOR_DIMS];
-    const problem_frames *frames; /* NULL unless the side is a signal */
+    const problem *framed; /* NULL unless the side is a signal */
     int64_t sample_stride;
 } cursor;
 
@@ -44,20 +44,5 @@ exact stored_read(const problem *bound, const problem_side *side, void *const pl
 /* Rounds to the nearest. Integers saturate. */
 void stored_write(const problem *bound, const problem_side *side, void *const planes[2],
                   int64_t offset, exact value);
-
-long double scalar_read(scalar_type type, const void *plane, int64_t index);
-void scalar_write(scalar_type type, void *plane, int64_t index, long double value);
-
-/* The nearest value of the type's, with ties to even, kept within its finite range. */
-long double scalar_round(scalar_type type, long double value);
-/* `value`, kept within the type's finite range. NaN stays. */
-long double scalar_clamp(scalar_type type, long double value);
-/* Half the gap above 1; 0 for integers. */
-double scalar_roundoff(scalar_type type);
-
-/* Scrambles a counter into 64 random bits (SplitMix64). */
-uint64_t random_bits(uint64_t counter);
-/* Uniform in [-1, 1), or over an integer type's range. */
-long double random_scalar(scalar_type type, uint64_t counter);
 
 #endif

@@ -1,7 +1,7 @@
 /* `model`: the time of a transform on many GPUs, predicted on one. Rank 0 has the largest boxes.
  * Its real kernels are timed here, and its real messages are priced at the given link speeds. */
 #include "mpi/command/command.h"
-#include "tune/stored.h"
+#include "tune/scalars.h"
 
 #include <limits.h>
 #include <math.h>
