@@ -1,13 +1,14 @@
 /* The terminal. */
 #include "cli/output.h"
 
+#include "runtime/measure.h"
+
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static bool bar_is_shown;
@@ -63,15 +64,9 @@ fftgen_status output_flush(void) {
     return FFTGEN_OK;
 }
 
-double progress_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void progress_show(const char *label, double fraction, double seconds_left) {
     static const char bar[] = "####################";
-    double now = progress_clock();
+    double now = host_seconds();
     if ((bar_is_shown && now - bar_drawn_at < 0.1) || !isatty(STDERR_FILENO))
         return;
     int width = (int)sizeof bar - 1;

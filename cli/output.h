@@ -24,8 +24,6 @@ fftgen_status output_flush(void);
 /* Draws a bar on a terminal, and nothing elsewhere. Clear it before printing results. */
 void progress_show(const char *label, double fraction, double seconds_left);
 void progress_clear(void);
-/* Seconds, from an arbitrary start. */
-double progress_clock(void);
 
 /* After this the first Ctrl-C only sets `interrupted`, so that work can be kept or tidied. */
 void catch_interrupt(void);

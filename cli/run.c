@@ -7,6 +7,7 @@
 #include "cli/npy.h"
 #include "cli/output.h"
 #include "gen/functions.h"
+#include "runtime/measure.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -184,12 +185,12 @@ static fftgen_status stream(job *self, const array *sink) {
     int out_axes = out.rank - layout_batch_rank(round);
     int64_t total = array_count(sink, sink->rank - out_axes);
     int64_t most = array_count(&in, layout_batch_rank(round));
-    double start = progress_clock();
+    double start = host_seconds();
     for (int64_t done = 0; done < total && !interrupted(); done += most) {
         double fraction = (double)done / (double)total;
         if (most < total)
             progress_show(text_string(&self->canonical), fraction,
-                          done > 0 ? (progress_clock() - start) * (1 / fraction - 1) : NAN);
+                          done > 0 ? (host_seconds() - start) * (1 / fraction - 1) : NAN);
         int64_t count = total - done < most ? total - done : most;
         array_copy(&in, 0, &self->found.source, done, count, round->rank);
         TRY(fftgen_execute_host_with(self->plan, in.data, out.data, self->extras.items,
