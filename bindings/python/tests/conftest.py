@@ -17,8 +17,18 @@ def allowed_devices():
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "brief: few enough plans for a device that compiles slowly")
-    config.addinivalue_line("markers", "sweep: many plans, and left out of a plain `make check`")
+    for marker in (
+        "brief: few enough plans for a device that compiles slowly",
+        "sweep: many plans, and left out of a plain `make check`",
+        "compiled: only for the run on real devices",
+        "interpreted: only for the run on the interpreter",
+    ):
+        config.addinivalue_line("markers", marker)
+
+
+def pytest_collection_modifyitems(items):
+    other_run = "compiled" if is_interpreted() else "interpreted"
+    items[:] = [item for item in items if not item.get_closest_marker(other_run)]
 
 
 @pytest.fixture(params=allowed_devices())

@@ -13,13 +13,11 @@ import scipy.signal
 import fftgen
 from accuracy import assert_close, uniform
 from fftgen import _places, fft
-from libraries import CuPy, MockArray, Torch, is_interpreted
+from libraries import CuPy, MockArray, Torch
 
 pytestmark = pytest.mark.brief
-on_hardware = pytest.mark.skipif(is_interpreted(), reason="it needs a real GPU")
-on_mock = pytest.mark.skipif(not is_interpreted(), reason="it reads the interpreter's records")
-
-NEEDS_WORKSPACE = (2, 65536 // 2 + 1)  # as the input of irfft
+on_hardware = pytest.mark.compiled
+on_mock = pytest.mark.interpreted
 
 
 @pytest.fixture
@@ -185,7 +183,7 @@ def test_other_gpu_arrays_are_refused():
 
 @on_mock
 def test_a_launch_brings_the_current_stream_and_a_workspace(cupy_gpu):
-    host = uniform(NEEDS_WORKSPACE, np.complex64)
+    host = uniform((2, 3**10 // 2 + 1), np.complex64)  # too long to stay on chip
     cupy_gpu.module.stream.ptr = 0x1234
     assert_close(cupy_gpu.get(fft.irfft(cupy_gpu.put(host), 3**10)), np.fft.irfft(host, 3**10))
     library = ctypes.CDLL(None)

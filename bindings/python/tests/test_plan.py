@@ -11,10 +11,9 @@ import pytest
 import fftgen
 from accuracy import assert_close, uniform
 from fftgen import Plan
-from libraries import is_interpreted
 
 brief = pytest.mark.brief
-compiled = pytest.mark.skipif(is_interpreted(), reason="it needs a device that compiles kernels")
+compiled = pytest.mark.compiled
 
 RAMP = """
 local slope = extra.real("slope", 1)
