@@ -1,18 +1,9 @@
 /* The fftgen command. It ends with 0 when done, 1 after a failure, and 2 on wrong usage. */
 #include "cli/commands.h"
+#include "cli/mesa.h"
 #include "cli/output.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-
-/* Mesa's Vulkan layer asks Wayland which GPU drives the display, and with no XDG_RUNTIME_DIR prints
- * errors each time. The runtime ranks the adapters itself, so there the layer is switched off,
- * unless the user steers it. A library must leave the environment alone, so this is done here. */
-static void quiet_mesa(void) {
-    const char *folder = getenv("XDG_RUNTIME_DIR");
-    if ((!folder || *folder != '/') && !getenv("MESA_VK_DEVICE_SELECT") && !getenv("DRI_PRIME"))
-        setenv("NODEVICE_SELECT", "1", 0);
-}
 
 static fftgen_status perform(const arguments *given) {
     static fftgen_status (*const commands[COMMAND_COUNT])(const arguments *) = {

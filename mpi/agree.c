@@ -48,6 +48,15 @@ void communicator_free(MPI_Comm *communicator) {
     *communicator = MPI_COMM_NULL;
 }
 
+/* Whether the ranks have agreed on this failure before. */
+static bool names_a_rank(const char *line) {
+    static const char start[] = "rank ";
+    if (strncmp(line, start, strlen(start)) != 0)
+        return false;
+    line += strlen(start);
+    return line[strspn(line, "0123456789")] == ':';
+}
+
 fftgen_status agree_on_status(MPI_Comm communicator, fftgen_status status) {
     int rank = 0;
     int ranks = 0;
@@ -63,6 +72,8 @@ fftgen_status agree_on_status(MPI_Comm communicator, fftgen_status status) {
     char line[LINE_BYTES] = "";
     snprintf(line, sizeof line, "%s", fftgen_error());
     TRY(MPI_CALL(MPI_Bcast, line, LINE_BYTES, MPI_CHAR, first[0], communicator));
+    if (names_a_rank(line))
+        return error_set((fftgen_status)first[1], "%s", line);
     return error_set((fftgen_status)first[1], "rank %d: %s", first[0], line);
 }
 

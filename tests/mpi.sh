@@ -27,6 +27,13 @@ refuses() {
     [ "$status" = 2 ] && [ "$(grep -c "^fftgen-mpi: .*$cause" errors)" = 1 ]
 }
 
+# One line, even where Mesa would complain of the environment as the devices are listed.
+names_the_rank_once() {
+    ranks 2 env -u XDG_RUNTIME_DIR "$command" check 8 2>errors
+    cat errors
+    grep '^fftgen-mpi: rank 0: a distributed' errors && ! grep XDG_RUNTIME_DIR errors
+}
+
 # That is the command over an MPI that spoils one number of each message.
 notices_a_fault() {
     ranks 2 "$build_root/tests/mpi_garbled" check "$@" >output
@@ -54,6 +61,7 @@ for device in $devices; do
         ranks 3 "$build_root/examples/poisson" "$device"
 done
 
+[ -z "$devices" ] || tap_check "a refused problem names its rank once" names_the_rank_once
 tap_check "a misspelt option is refused once" refuses "--chunks" 2 "$command" check 8x8 --chunk 2
 tap_check "ranks with different commands are told so" \
     refuses disagree 1 "$command" check 8x8 : -n 1 "$command" check 8x8 4x4

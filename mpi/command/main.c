@@ -1,4 +1,5 @@
 /* The fftgen-mpi command. It ends with 0 when done, 1 after a failure, and 2 on wrong usage. */
+#include "cli/mesa.h"
 #include "mpi/command/command.h"
 
 #include <errno.h>
@@ -59,6 +60,7 @@ static void finalize_on(fftgen_device *device) {
 int main(int argc, char **argv) {
     int rank = 0;
     int level = 0;
+    quiet_mesa();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     settings given;
