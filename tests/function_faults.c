@@ -43,6 +43,7 @@ static const char *const faults[][2] = {
     {"return x * 'a'", "a real number is needed here, not a string"},
     {"return sqrt(x)", "a real number is needed here, not a complex value"},
     {"return atan2(k)", "a real number is needed here, not nil"},
+    {"return x * at.index[0]", "a real number is needed here, not nil: lists count from 1"},
     {"local y = nil < 1", "attempt to compare nil with number"},
     {"return where(x < 1, 0, x)", "a real number is needed here, not a complex value"},
     {"return where(k, 0, x)", "& | and ~ join conditions"},

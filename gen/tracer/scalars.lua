@@ -24,6 +24,11 @@ function scalars.real(value)
   local kind = kind_of(value)
   if kind == "condition" then
     fail("a condition is not a number: write where(condition, 1, 0)")
+  elseif value == nil then
+    fail(
+      "a real number is needed here, not nil: lists count from 1, and only an extra array takes "
+        .. "a device's integer as its index"
+    )
   elseif not kind then
     fail("a real number is needed here, not %s", scalars.describe(value))
   elseif not is_traced(value) then
