@@ -331,17 +331,22 @@ def _locate_tensor(torch: Any, x: Any, on: Device | None) -> tuple[Place, Array]
     return _locate_host(x.numpy(), on, torch)
 
 
+def _locate_cupy(cupy: Any, x: Any) -> tuple[Place, Array]:
+    place = _cupy_place(cupy, x.device.id)
+    if _has_whole_strides(x):
+        return place, x
+    return place, place.copy(x, dense_form(x.dtype.name, x.shape))
+
+
 def locate(x: Any, on: Device | None = None) -> tuple[Place, Array]:
     """Where `x` is transformed, and `x` as that place's array. `on` is for host arrays."""
+    # A module may be absent, or half imported by another thread.
     torch = sys.modules.get("torch")
-    if torch and isinstance(x, torch.Tensor):
+    if isinstance(x, getattr(torch, "Tensor", ())):
         return _locate_tensor(torch, x, on)
     cupy = sys.modules.get("cupy")
-    if cupy and isinstance(x, cupy.ndarray):
-        place = _cupy_place(cupy, x.device.id)
-        if _has_whole_strides(x):
-            return place, x
-        return place, place.copy(x, dense_form(x.dtype.name, x.shape))
+    if isinstance(x, getattr(cupy, "ndarray", ())):
+        return _locate_cupy(cupy, x)
     return _locate_host(x, on)
 
 

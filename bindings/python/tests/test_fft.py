@@ -3,6 +3,8 @@
 import inspect
 import multiprocessing
 import pickle
+import sys
+import types
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -187,6 +189,13 @@ def test_threads_share_one_plan(device):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(work, range(64)))
     assert len(fftgen.cache.plans()) == 1
+
+
+def test_a_half_imported_library_is_passed_over(device, monkeypatch):
+    for name in ("torch", "cupy"):
+        monkeypatch.setitem(sys.modules, name, types.ModuleType(name))
+    x = uniform((8, 32), np.complex64)
+    assert_close(fft.fftshift(fft.fft(x)), np.fft.fftshift(np.fft.fft(x)))
 
 
 def in_a_fork():

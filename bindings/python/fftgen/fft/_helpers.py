@@ -26,9 +26,9 @@ def rfftfreq(n: int, d: float = 1.0, device: Any = None, *, xp: Any = None) -> A
 
 
 def _shifted(x: Array, axes: int | Sequence[int] | None, sign: int) -> Array:
-    library = np  # which hands CuPy's arrays on to CuPy
-    if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
-        library = torch
+    torch = sys.modules.get("torch")
+    # NumPy hands CuPy's arrays on to CuPy.
+    library: Any = torch if isinstance(x, getattr(torch, "Tensor", ())) else np
     shape = np.shape(x)
     chosen = tuple(range(len(shape)) if axes is None else map(index, np.atleast_1d(axes)))
     return library.roll(x, tuple(sign * (shape[axis] // 2) for axis in chosen), chosen)
