@@ -61,6 +61,8 @@ class Plan:
         workspace_limit: int = 0,
         bundle: Path | None = None,
     ) -> None:
+        if not isinstance(problem, str):
+            raise TypeError(f"the problem must be str, such as 'c2c f32 256', not {problem!r}")
         if effort not in ("estimate", "measure"):
             raise ValueError(f"the effort is 'estimate' or 'measure', not {effort!r}")
         self.device = _devices.device(device)
