@@ -23,6 +23,7 @@ need_device "the manual's commands"
 printf 'c2c f32 8\n' >problems.txt
 printf 'fftgen-wisdom 1\n' >other.txt
 npy '<f4' '2, 400' 3200 >signals.npy
+npy '<f4' '16,' 64 >signal.npy
 npy '<f4' '9,' 36 >taps.npy
 npy '<f4' '400,' 1600 >hann.npy
 npy '<f4' '3, 8, 8' 768 >images.npy
@@ -43,6 +44,7 @@ fftgen() {
 # A command is a line of code that starts with fftgen and has no placeholder. It may be continued.
 commands_in() {
     awk '/^```/ { fenced = !fenced }
+         FILENAME ~ /README/ { sub(/^    build\//, "    ") }
          line != "" || /^    fftgen / || (fenced && /^fftgen /) {
              sub(/^ */, ""); line = line $0
              if (sub(/\\$/, "", line)) next
