@@ -12,6 +12,7 @@ tests=$(printf '%s\n' "$@" | grep -vE '/(python|mpi|web|install|oclgrind|compute
 # build FOLDER FLAGS MAKE_ARGUMENTS...
 build() (
     mkdir -p "sanitized/$1" && cd "sanitized/$1" || exit
+    # shellcheck disable=SC2034 # The eval reads it.
     flags="-O1 -g1 -fno-omit-frame-pointer $2"
     shift 2
     eval "\"\$source/configure\" $options" --quiet --without-mpi 'CFLAGS="$flags"' &&

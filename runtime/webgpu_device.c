@@ -187,7 +187,7 @@ static fftgen_status describe(size_t index, fftgen_profile *profile) {
     fftgen_status status = list_adapters();
     pthread_mutex_unlock(&adapters_lock);
     TRY(status);
-    if (index >= adapter_count)
+    if (!adapters || index >= adapter_count)
         return error_set(FFTGEN_NO_DEVICE, "there is no device webgpu:%zu: WebGPU has %zu", index,
                          adapter_count);
     WGPULimits limits = {0};

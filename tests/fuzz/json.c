@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static json_t *mutated(const json_t *value, unsigned *seed) {
         return json_integer(number);
     if (rand_r(seed) % 4 == 0)
         return json_sprintf("%s%" JSON_INTEGER_FORMAT, rand_r(seed) % 4 ? "" : "-", number);
-    strncat(bytes, json_is_string(value) ? json_string_value(value) : "0", sizeof bytes - 1);
+    snprintf(bytes, sizeof bytes, "%s", json_is_string(value) ? json_string_value(value) : "0");
     size_t length = LLVMFuzzerMutate((uint8_t *)bytes, strlen(bytes), sizeof bytes);
     return json_stringn(bytes, strnlen(bytes, length));
 }
