@@ -18,7 +18,28 @@ bool problem_word_is_switch(problem_word word) {
            word == WORD_ARENA || word == WORD_IN_REAL || word == WORD_OUT_REAL;
 }
 
+/* Other libraries' names, for which the nearest spelling would be a wrong guess. */
+static const char *our_words_for(const char *word) {
+    static const char names[][2][20] = {
+        {"fft", "c2c"},        {"ifft", "c2c inverse"},  {"rfft", "r2c"},
+        {"irfft", "c2r"},      {"dct", "dct2"},          {"idct", "dct2 inverse"},
+        {"dst", "dst2"},       {"idst", "dst2 inverse"}, {"stft", "r2c signal=L hop=H"},
+        {"half", "f16"},       {"float16", "f16"},       {"bfloat16", "bf16"},
+        {"float", "f32"},      {"single", "f32"},        {"float32", "f32"},
+        {"complex64", "f32"},  {"double", "f64"},        {"float64", "f64"},
+        {"complex128", "f64"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(word, names[i][0]) == 0)
+            return names[i][1];
+    }
+    return NULL;
+}
+
 static fftgen_status unknown_word(const char *word) {
+    const char *ours = our_words_for(word);
+    if (ours)
+        return error_set(FFTGEN_INVALID, "unknown word '%s'; did you mean '%s'?", word, ours);
     if (word_index(word, problem_norm_names) >= 0)
         return error_set(FFTGEN_INVALID, "unknown word '%s'; did you mean 'norm=%s'?", word, word);
     if (word_index(word, problem_mode_names) >= 0)

@@ -190,6 +190,15 @@ static fftgen_status read_profile(FILE *file, const char *path, fftgen_target ta
     return error_set(FFTGEN_UNSUPPORTED, "%s describes no %s device", path, target_name(target));
 }
 
+/* The nearest spelling of another real architecture would be a card with other limits. */
+static fftgen_status unknown_profile(const char *arch, const char *const *names) {
+    if (strncmp(arch, "sm_", 3) != 0)
+        return word_unknown("profile", arch, names);
+    return error_set(FFTGEN_INVALID,
+                     "unknown profile '%.200s'; use cuda, or a file from `fftgen devices --json`",
+                     arch);
+}
+
 fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profile *profile) {
     if ((unsigned)target > FFTGEN_WGSL)
         return error_set(FFTGEN_INVALID, "there is no target %d", (int)target);
@@ -206,7 +215,7 @@ fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profil
     }
     FILE *file = fopen(arch, "rb");
     if (!file && errno == ENOENT && !strpbrk(arch, "/."))
-        return word_unknown("profile", arch, names);
+        return unknown_profile(arch, names);
     if (!file)
         return error_set(FFTGEN_IO_ERROR, "cannot read %s: %s", arch, strerror(errno));
     fftgen_status status = read_profile(file, arch, target, profile);
