@@ -1,6 +1,8 @@
 /* Finding and opening devices, their lifetime, their buffers, and the workspaces kept on them. */
 #include "runtime/plan.h"
 
+#include "format/sized.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,15 +54,6 @@ fftgen_status device_expect(const fftgen_device *device, const backend *api) {
     return FFTGEN_OK;
 }
 
-static fftgen_status give_profile(const fftgen_profile *from, fftgen_profile *to) {
-    if (!to || to->size < sizeof *to)
-        return error_set(FFTGEN_INVALID, "a profile must start from FFTGEN_PROFILE_INIT");
-    size_t size = to->size;
-    *to = *from;
-    to->size = size;
-    return FFTGEN_OK;
-}
-
 /* All GPUs rank before any other device. An API is loaded only when the search reaches it. */
 static fftgen_status find_ranked(size_t rank, fftgen_profile *profile) {
     size_t seen = 0;
@@ -82,7 +75,8 @@ static fftgen_status find_ranked(size_t rank, fftgen_profile *profile) {
 fftgen_status fftgen_device_list(size_t index, fftgen_profile *profile) {
     fftgen_profile found;
     TRY(find_ranked(index, &found));
-    return give_profile(&found, profile);
+    found.size = sizeof found; /* a back end need not set it */
+    return sized_copy(profile, &found, SIZED_PROFILE);
 }
 
 fftgen_status fftgen_device_open(const char *name, fftgen_device **device) {
@@ -110,7 +104,7 @@ fftgen_status fftgen_device_open(const char *name, fftgen_device **device) {
 
 fftgen_status fftgen_device_profile(const fftgen_device *device, fftgen_profile *profile) {
     TRY(device_expect(device, NULL));
-    return give_profile(&device->profile, profile);
+    return sized_copy(profile, &device->profile, SIZED_PROFILE);
 }
 
 fftgen_status fftgen_device_wait(fftgen_device *device) {

@@ -2,6 +2,7 @@
  * word a refusal. */
 #include "runtime/plan.h"
 
+#include "format/sized.h"
 #include "format/words.h"
 
 #include <inttypes.h>
@@ -70,22 +71,20 @@ size_t fftgen_plan_extra_count(const fftgen_plan *plan) {
 }
 
 fftgen_status fftgen_plan_extra(const fftgen_plan *plan, size_t index, fftgen_extra_info *info) {
-    if (!info || info->size < sizeof *info)
-        return error_set(FFTGEN_INVALID, "the info must start from FFTGEN_EXTRA_INFO_INIT");
     if (index >= fftgen_plan_extra_count(plan))
         return error_set(FFTGEN_INVALID, "the plan has only %zu extras",
                          fftgen_plan_extra_count(plan));
     const manifest_extra *form = &plan->form.extras[index];
     scalar_type scalar = problem_arithmetic(&plan->form.problem);
-    *info = (fftgen_extra_info){.size = info->size,
-                                .name = form->name,
-                                .type = form->type,
-                                .has_default = form->has_default,
-                                .integer = form->integer,
-                                .real = form->real,
-                                .scalar = scalar_name(scalar),
-                                .is_complex = form->element > scalar_bytes(scalar),
-                                .element_bytes = form->element,
-                                .bytes = form->bytes};
-    return FFTGEN_OK;
+    fftgen_extra_info own = {.size = sizeof own,
+                             .name = form->name,
+                             .type = form->type,
+                             .has_default = form->has_default,
+                             .integer = form->integer,
+                             .real = form->real,
+                             .scalar = scalar_name(scalar),
+                             .is_complex = form->element > scalar_bytes(scalar),
+                             .element_bytes = form->element,
+                             .bytes = form->bytes};
+    return sized_copy(info, &own, SIZED_EXTRA_INFO);
 }

@@ -2,6 +2,8 @@
  * and a refusal comes before any work is enqueued. */
 #include "runtime/plan.h"
 
+#include "format/sized.h"
+
 #include <inttypes.h>
 
 #define WORKSPACE_ALIGNMENT 16
@@ -9,10 +11,8 @@
 /* Fills in the job's problem, batch and late values. `bound` is storage for the problem. */
 static fftgen_status start_job(const fftgen_plan *plan, const fftgen_launch *launch, problem *bound,
                                launch_job *job) {
-    if (!plan || !launch)
-        return error_set(FFTGEN_INVALID, "the plan or the launch is NULL");
-    if (launch->size < sizeof *launch)
-        return error_set(FFTGEN_INVALID, "a launch must start from FFTGEN_LAUNCH_INIT");
+    if (!plan)
+        return error_set(FFTGEN_INVALID, "the plan is NULL");
     *job = (launch_job){.plan = plan, .problem = &plan->form.problem, .scale = launch->scale};
     job->batch = launch->batch == FFTGEN_PLANNED_BATCH ? job->problem->batch[0] : launch->batch;
     /* Parsing has already validated every batch up to the planned one. */
@@ -216,25 +216,27 @@ static fftgen_status run_in_kept_workspace(launch_job *job) {
     return status;
 }
 
-fftgen_status launch_run(const fftgen_plan *plan, const fftgen_launch *launch, void *stream) {
+fftgen_status launch_run(const fftgen_plan *plan, const fftgen_launch *given, void *stream) {
+    fftgen_launch launch = FFTGEN_LAUNCH_INIT;
+    TRY(sized_copy(&launch, given, SIZED_LAUNCH));
     problem bound;
     launch_job job;
-    TRY(start_job(plan, launch, &bound, &job));
+    TRY(start_job(plan, &launch, &bound, &job));
     if (job.batch == 0)
         return FFTGEN_OK;
     job.stream = stream;
-    TRY(extras_take(&job, launch));
-    TRY(attach_planes(&job, launch));
+    TRY(extras_take(&job, &launch));
+    TRY(attach_planes(&job, &launch));
     TRY(attach_extras(&job));
-    if (launch->workspace.handle)
-        job.values[VALUE_ADDRESS + PLANE_WORKSPACE] = address_of(&job, launch->workspace);
+    if (launch.workspace.handle)
+        job.values[VALUE_ADDRESS + PLANE_WORKSPACE] = address_of(&job, launch.workspace);
     TRY(choose_variant(&job));
     int64_t *bytes = &job.arrays[PLANE_WORKSPACE].end;
     TRY(rounds_size(plan, job.variant->form, job.values, job.batch, &job.most, bytes));
-    if (*bytes > 0 && launch->workspace.handle)
-        TRY(attach(&job, PLANE_WORKSPACE, launch->workspace, WORKSPACE_ALIGNMENT));
+    if (*bytes > 0 && launch.workspace.handle)
+        TRY(attach(&job, PLANE_WORKSPACE, launch.workspace, WORKSPACE_ALIGNMENT));
     TRY(check_overlaps(&job));
-    return *bytes > 0 && !launch->workspace.handle ? run_in_kept_workspace(&job) : rounds_run(&job);
+    return *bytes > 0 && !launch.workspace.handle ? run_in_kept_workspace(&job) : rounds_run(&job);
 }
 
 fftgen_status fftgen_execute(const fftgen_plan *plan, const fftgen_launch *launch) {
@@ -246,13 +248,15 @@ fftgen_status fftgen_execute(const fftgen_plan *plan, const fftgen_launch *launc
 /* The addresses that will choose the variant are not known, so this covers them all. */
 fftgen_status fftgen_plan_workspace_bytes(const fftgen_plan *plan, const fftgen_launch *launch,
                                           int64_t *bytes) {
-    static const fftgen_launch planned = FFTGEN_LAUNCH_INIT;
     if (!bytes)
         return error_set(FFTGEN_INVALID, "the place for the size is NULL");
     *bytes = 0;
+    fftgen_launch asked = FFTGEN_LAUNCH_INIT;
+    if (launch)
+        TRY(sized_copy(&asked, launch, SIZED_LAUNCH));
     problem bound;
     launch_job job;
-    TRY(start_job(plan, launch ? launch : &planned, &bound, &job));
+    TRY(start_job(plan, &asked, &bound, &job));
     fftgen_status status = FFTGEN_OK;
     bool is_possible = false;
     for (size_t i = 0; job.batch > 0 && i < plan->variant_count; i++) {

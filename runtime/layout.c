@@ -1,5 +1,6 @@
 /* What callers may ask of a problem with no plan: its canonical text, and its sides as arrays. */
 #include "format/problem.h"
+#include "format/sized.h"
 
 #include <string.h>
 
@@ -22,7 +23,7 @@ fftgen_status fftgen_problem_canonical(const char *problem_text, char *canonical
 
 static void describe(const problem *bound, const problem_side *side, fftgen_layout *layout) {
     bool has_frames = bound->frames.hop > 0;
-    *layout = (fftgen_layout){.size = layout->size,
+    *layout = (fftgen_layout){.size = sizeof *layout,
                               .type = scalar_name(side->type),
                               .is_complex = side->is_complex,
                               .planes = problem_planes(bound, side),
@@ -44,15 +45,14 @@ static void describe(const problem *bound, const problem_side *side, fftgen_layo
 
 fftgen_status fftgen_problem_layout(const char *problem_text, const fftgen_launch *launch,
                                     fftgen_side side, fftgen_layout *layout) {
-    static const fftgen_launch planned = FFTGEN_LAUNCH_INIT;
-    launch = launch ? launch : &planned;
-    if (!layout || layout->size < sizeof *layout || launch->size < sizeof *launch)
-        return error_set(FFTGEN_INVALID,
-                         "a layout and a launch must start from their _INIT macros");
+    fftgen_launch asked = FFTGEN_LAUNCH_INIT;
+    if (launch)
+        TRY(sized_copy(&asked, launch, SIZED_LAUNCH));
     problem parsed;
     problem bound;
     TRY(problem_parse(problem_text, &parsed));
-    TRY(problem_bind(&parsed, launch->batch, launch->extras, launch->extra_count, &bound));
-    describe(&bound, side == FFTGEN_INPUT ? &bound.in : &bound.out, layout);
-    return FFTGEN_OK;
+    TRY(problem_bind(&parsed, asked.batch, asked.extras, asked.extra_count, &bound));
+    fftgen_layout own;
+    describe(&bound, side == FFTGEN_INPUT ? &bound.in : &bound.out, &own);
+    return sized_copy(layout, &own, SIZED_LAYOUT);
 }

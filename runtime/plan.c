@@ -2,6 +2,7 @@
  * choose on this device. */
 #include "runtime/plan.h"
 
+#include "format/sized.h"
 #include "runtime/cache.h"
 
 #include <inttypes.h>
@@ -257,15 +258,14 @@ fftgen_status fftgen_plan_load(fftgen_device *device, const fftgen_bundle *bundl
         *plan = NULL;
     if (!device || !bundle || !plan)
         return error_set(FFTGEN_INVALID, "the device, the bundle or the place for a plan is NULL");
-    if (options && options->size < sizeof *options)
-        return error_set(FFTGEN_INVALID, "options must start from FFTGEN_PLAN_OPTIONS_INIT");
-    if (options && options->workspace_limit < 0)
+    loader self = {.bundle = bundle, .options = FFTGEN_PLAN_OPTIONS_INIT};
+    if (options)
+        TRY(sized_copy(&self.options, options, SIZED_PLAN_OPTIONS));
+    if (self.options.workspace_limit < 0)
         return error_set(FFTGEN_INVALID, "the workspace limit is negative");
-    loader self = {.plan = calloc(1, sizeof *self.plan), .bundle = bundle};
+    self.plan = calloc(1, sizeof *self.plan);
     if (!self.plan)
         return error_no_memory();
-    if (options)
-        self.options = *options;
     self.plan->device = device;
     device_add_plan(device);
     fftgen_status status = load(&self, problem);
