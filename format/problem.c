@@ -124,7 +124,7 @@ int64_t problem_offset(const problem *bound, const problem_side *side, const int
 
 void problem_reach(const problem *self, const problem_side *side, int dim, int64_t *least,
                    int64_t *most) {
-    int64_t last = larger(problem_extent(self, side, dim), 1) - 1;
+    int64_t last = greatest(problem_extent(self, side, dim), 1) - 1;
     int64_t size = blocks_of(self, side, dim).size;
     /* Blocks step forwards, so the extremes are ends of the first block or of the last two. */
     int64_t start = size ? last / size * size : 0;
@@ -133,7 +133,7 @@ void problem_reach(const problem *self, const problem_side *side, int dim, int64
     for (int i = 0; i < (size ? 4 : 1); i++) {
         int64_t reach = distance(self, side, dim, ends[i]);
         *least = reach < *least ? reach : *least;
-        *most = larger(reach, *most);
+        *most = greatest(reach, *most);
     }
 }
 

@@ -77,7 +77,7 @@ fftgen_status problem_count_frames(problem *self) {
     if (frames->signal == PROBLEM_LATE)
         return FFTGEN_OK;
     int64_t uncovered = problem_stored(&self->in, 0) - 2 * frames->lead;
-    int64_t least = larger(uncovered, frames->padding == PAD_REFLECT ? frames->lead + 1 : 1);
+    int64_t least = greatest(uncovered, frames->padding == PAD_REFLECT ? frames->lead + 1 : 1);
     if (frames->signal < least)
         return error_set(FFTGEN_INVALID,
                          "a signal of %" PRId64

@@ -35,10 +35,11 @@ static const char *side_name(const problem *self, const problem_side *side) {
 static fftgen_status check_points(const problem *self) {
     int64_t points = 1;
     for (int axis = 0; axis < self->rank; axis++)
-        points = capped_product(points, larger(larger(self->shape[axis], self->filter.period[axis]),
-                                               problem_length(self, &self->out, axis)));
+        points =
+            capped_product(points, greatest(greatest(self->shape[axis], self->filter.period[axis]),
+                                            problem_length(self, &self->out, axis)));
     for (int dim = 0; dim < self->batch_rank; dim++)
-        points = capped_product(points, larger(self->batch[dim], 1));
+        points = capped_product(points, greatest(self->batch[dim], 1));
     if (points > MOST_POINTS)
         return error_set(FFTGEN_INVALID,
                          "the lengths and the batch overflow: their product is over 2^56");
@@ -50,7 +51,7 @@ static fftgen_status check_span(const problem *self, const problem_side *side) {
     for (int dim = 0; dim < problem_dims(self); dim++) {
         problem_step steps[2];
         for (int i = problem_steps(self, side, dim, steps); i-- > 0;) {
-            int64_t moves = larger(steps[i].extent, 2) - 1;
+            int64_t moves = greatest(steps[i].extent, 2) - 1;
             if (steps[i].stride != PROBLEM_LATE)
                 span = capped_sum(span, capped_product(llabs(steps[i].stride), moves));
         }
@@ -119,7 +120,7 @@ static fftgen_status cover_both_sides(const problem *self, step_list *steps, int
                 (stride[i] < 0 ? below : above)[i] += llabs(stride[i]) * (extent[i] - 1);
         }
     }
-    *width = capped_sum(larger(below[0], below[1]), larger(above[0], above[1]));
+    *width = capped_sum(greatest(below[0], below[1]), greatest(above[0], above[1]));
     return FFTGEN_OK;
 }
 

@@ -35,7 +35,7 @@ static int64_t unwrapped_period(const problem *self, int axis) {
     if (self->filter.mode == MODE_CIRCULAR)
         return full;
     int64_t start = problem_mode_start(self, axis);
-    return larger(start + problem_mode_length(self, axis), full - start);
+    return greatest(start + problem_mode_length(self, axis), full - start);
 }
 
 bool problem_period_suffices(const problem *self, int axis) {
@@ -62,7 +62,7 @@ static int64_t doubled_to(int64_t number, int64_t least) {
 static int64_t whole_period(const problem *self, int axis) {
     if (self->filter.mode == MODE_CIRCULAR && (self->in_place || is_smooth(self->shape[axis])))
         return self->shape[axis];
-    int64_t least = larger(unwrapped_period(self, axis), self->filter.shape[axis]);
+    int64_t least = greatest(unwrapped_period(self, axis), self->filter.shape[axis]);
     int64_t best = doubled_to(1, least);
     for (int64_t odd = 3; odd <= 7; odd += 2) {
         int64_t length = doubled_to(2 * odd, least);
@@ -121,7 +121,7 @@ static fftgen_status check_mode(const problem *self) {
 
 static fftgen_status check_period(const problem *self, int axis) {
     int64_t period = self->filter.period[axis];
-    if (larger(period, problem_mode_length(self, axis)) > PROBLEM_LONGEST)
+    if (greatest(period, problem_mode_length(self, axis)) > PROBLEM_LONGEST)
         return error_set(FFTGEN_INVALID, "the output or the period would be longer than 2^30");
     if (period < self->filter.shape[axis])
         return error_set(FFTGEN_INVALID, "the period %" PRId64 " is shorter than the filter",

@@ -2,6 +2,7 @@
 #ifndef FFTGEN_PROBLEM_PRIVATE_H
 #define FFTGEN_PROBLEM_PRIVATE_H
 
+#include "format/numbers.h"
 #include "format/problem.h"
 
 /* No number, product or span in bytes may reach this, so that two of them can still be added. */
@@ -24,10 +25,6 @@ static inline int64_t capped_product(int64_t a, int64_t b) {
 
 static inline int64_t capped_sum(int64_t a, int64_t b) {
     return a > PROBLEM_HUGE - b ? PROBLEM_HUGE : a + b;
-}
-
-static inline int64_t larger(int64_t a, int64_t b) {
-    return a > b ? a : b;
 }
 
 /* A `dim` counts the batch dimensions, then the axes. */

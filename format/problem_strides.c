@@ -18,10 +18,11 @@ static int64_t row_pitch(const problem *self, const problem_side *side) {
         bool from_spectrum = self->in.is_half || self->in.is_complex;
         const problem_side *real = from_spectrum ? &self->out : &self->in;
         const problem_side *spectrum = from_spectrum ? &self->in : &self->out;
-        row = larger(capped_product(problem_stored(real, last), scalar_bytes(real->type)),
+        row =
+            greatest(capped_product(problem_stored(real, last), scalar_bytes(real->type)),
                      problem_length(self, spectrum, last) * problem_element_bytes(self, spectrum));
     }
-    return larger(stored, (row + bytes - 1) / bytes);
+    return greatest(stored, (row + bytes - 1) / bytes);
 }
 
 /* The elements that the dimensions from `first` on take up, with the padding that their strides
@@ -35,10 +36,10 @@ static int64_t padded_span(const problem *self, const problem_side *side, int fi
             int64_t stride = llabs(steps[i].stride);
             span = capped_sum(span, capped_product(stride, steps[i].extent - 1));
             if (steps[i].extent > 1)
-                padded = larger(padded, capped_product(stride, steps[i].extent));
+                padded = greatest(padded, capped_product(stride, steps[i].extent));
         }
     }
-    return larger(span, padded);
+    return greatest(span, padded);
 }
 
 /* Dense and row-major. With blocks that holds within a block, and the batch lies outside them. */
@@ -98,9 +99,9 @@ static void imply_batch_stride(const problem *self, problem_side *side) {
     if (problem_has_late_stride(self, side) || problem_has_late_stride(self, other) ||
         self->frames.signal == PROBLEM_LATE)
         return;
-    int64_t bytes = larger(item_bytes(self, side), item_bytes(self, other));
+    int64_t bytes = greatest(item_bytes(self, side), item_bytes(self, other));
     int64_t element = problem_element_bytes(self, side);
-    int64_t unit = larger(element, problem_element_bytes(self, other));
+    int64_t unit = greatest(element, problem_element_bytes(self, other));
     side->batch_stride[0] = (bytes + unit - 1) / unit * (unit / element);
 }
 

@@ -1,7 +1,7 @@
 /* Which problems can be device functions, and under which schedule. */
 #include "gen/device_function.h"
 
-#include "gen/linear.h"
+#include "format/numbers.h"
 #include "gen/request.h"
 #include "gen/script.h"
 

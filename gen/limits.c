@@ -1,6 +1,7 @@
 /* What a kernel needs, against what the device has. */
 #include "gen/cost.h"
 
+#include "format/numbers.h"
 #include "gen/linear.h"
 
 #include <inttypes.h>
@@ -19,10 +20,6 @@ kernel_view kernel_at(const setting *where, const schedule *self, const geometry
 
 join_kind kernel_join(const kernel_view *kernel) {
     return kernel->passes[kernel->count - 1].option[OPTION_JOIN];
-}
-
-static int64_t larger(int64_t a, int64_t b) {
-    return a > b ? a : b;
 }
 
 /* The registers that step `i` of a pass takes, over those that any kernel does. */
@@ -64,14 +61,14 @@ kernel_needs kernel_needs_of(const kernel_view *folded) {
     for (int index = 0; index < kernel->count; index++) {
         const pass_shape *shape = &kernel->shapes[index];
         int64_t lines = kernel->passes[index].option[OPTION_LINES];
-        int64_t points = larger(shape->points, in_cluster && index > 0 ? shape->handed_over : 0);
+        int64_t points = greatest(shape->points, in_cluster && index > 0 ? shape->handed_over : 0);
         needs.shared_bytes =
-            larger(needs.shared_bytes, clamped_product(lines * point_bytes, points));
+            greatest(needs.shared_bytes, clamped_product(lines * point_bytes, points));
         if (in_cluster)
-            needs.cluster = larger(needs.cluster, (shape->group_lines + lines - 1) / lines);
+            needs.cluster = greatest(needs.cluster, (shape->group_lines + lines - 1) / lines);
         for (int i = 0; i < shape->step_count; i++) {
             int64_t turns = (clamped_product(lines, shape->steps[i].items) + threads - 1) / threads;
-            needs.points = larger(needs.points, clamped_product(turns, shape->steps[i].points));
+            needs.points = greatest(needs.points, clamped_product(turns, shape->steps[i].points));
             needs.registers = fmax(needs.registers, step_registers(kernel, index, i, turns));
         }
     }
@@ -95,7 +92,7 @@ bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool expl
         {"blocks in a cluster", needs->cluster, device->cluster},
         {"points in a thread", needs->points, MOST_POINTS_A_THREAD},
         {"resident threads", (int64_t)option[OPTION_RESIDENT] * option[OPTION_THREADS],
-         larger(device->unit_threads, device->threads)},
+         greatest(device->unit_threads, device->threads)},
     };
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         if (limits[i].needed <= limits[i].limit)

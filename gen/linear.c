@@ -4,15 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return llabs(a);
-}
-
 int64_t floor_divide(int64_t a, int64_t b) {
     return a / b - (a % b < 0);
 }

@@ -2,6 +2,7 @@
 #ifndef FFTGEN_LINEAR_H
 #define FFTGEN_LINEAR_H
 
+#include "format/numbers.h"
 #include "gen/build.h"
 
 #define LINEAR_TERMS 48
@@ -15,7 +16,6 @@ typedef struct {
 /* Ranges are clamped to this, so that they never overflow. */
 #define RANGE_LIMIT (INT64_C(1) << 62)
 
-int64_t greatest_common_divisor(int64_t a, int64_t b);
 int64_t floor_divide(int64_t a, int64_t b);
 int64_t clamped_product(int64_t a, int64_t b);
 

@@ -93,7 +93,7 @@ static void *receive_memory(const pipeline *self, size_t index) {
 static void advance_kernels(pipeline *self) {
     while (self->computed < self->launched && has_reached(self, self->computed))
         self->computed++;
-    for (; self->launched < lesser(self->work->chunk_count, self->computed + CHUNKS_AHEAD);
+    for (; self->launched < least(self->work->chunk_count, self->computed + CHUNKS_AHEAD);
          self->launched++) {
         if (self->status == FFTGEN_OK)
             succeeds(self, pass_run(self->work, self->way->mover, self->buffers, self->launched));

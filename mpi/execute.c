@@ -20,7 +20,7 @@ static fftgen_status check_buffer(mover *carrier, const char *name, fftgen_buffe
     fftgen_status status = carrier->api->inspect(carrier, buffer, &end);
     if (status != FFTGEN_OK)
         return error_set(status, "the buffer `%s`: %s", name, fftgen_error());
-    end = buffer.bytes ? lesser(buffer.bytes, end) : end;
+    end = buffer.bytes ? least(buffer.bytes, end) : end;
     if (buffer.offset < 0 || buffer.offset > end || bytes > end - buffer.offset)
         return error_set(FFTGEN_INVALID,
                          "the buffer `%s` is too small: it has %" PRId64

@@ -23,11 +23,11 @@ static fftgen_status add(message_list *list, message item) {
 /* Adds what one chunk holds of a parcel. */
 static fftgen_status add_chunk(message_list *list, parcel whole, const step *work, int chunk,
                                int peer, int64_t limit) {
-    int64_t first = work->chunk ? greater(chunk * work->chunk - whole.first, 0) : 0;
+    int64_t first = work->chunk ? greatest(chunk * work->chunk - whole.first, 0) : 0;
     int64_t end = work->chunk ? (chunk + 1) * work->chunk - whole.first : whole.rows;
-    int64_t last_byte = lesser(end, whole.rows) * whole.row_bytes;
+    int64_t last_byte = least(end, whole.rows) * whole.row_bytes;
     for (int64_t at = first * whole.row_bytes, bytes = 0; at < last_byte; at += bytes) {
-        bytes = lesser(limit, last_byte - at);
+        bytes = least(limit, last_byte - at);
         TRY(add(list, (message){peer, chunk, whole.from + at, whole.to + at, bytes}));
     }
     return FFTGEN_OK;
@@ -36,7 +36,7 @@ static fftgen_status add_chunk(message_list *list, parcel whole, const step *wor
 static int64_t longest_of(const message_list *list) {
     int64_t bytes = 0;
     for (size_t i = 0; i < list->count; i++)
-        bytes = greater(bytes, list->items[i].bytes);
+        bytes = greatest(bytes, list->items[i].bytes);
     return bytes;
 }
 
@@ -57,7 +57,7 @@ fftgen_status exchange_make(const route *mine, int index, int64_t limit, exchang
                           limit));
         }
     }
-    self->longest = greater(longest_of(&self->sends), longest_of(&self->receives));
+    self->longest = greatest(longest_of(&self->sends), longest_of(&self->receives));
     return FFTGEN_OK;
 }
 

@@ -109,7 +109,7 @@ static void add_piece(pass *self, draft form, bool is_rest, double scale) {
             add_dimension(&form, axis, asked->lengths[axis]);
     }
     made->items = form.dims[0].extent;
-    made->round = work->chunk ? lesser(work->chunk, made->items) : made->items;
+    made->round = work->chunk ? least(work->chunk, made->items) : made->items;
     made->in_step = form.dims[0].in_stride * form.in->element_bytes;
     made->out_step = form.dims[0].out_stride * form.out->element_bytes;
     write_problem(asked, &form, made->round, made);
@@ -161,7 +161,7 @@ static fftgen_status fit_workspace(piece *self, int64_t limit, int64_t *bytes) {
 
 fftgen_status pass_plan(pass *self, fftgen_device *device, const fftgen_plan_options *options) {
     int64_t limit =
-        greater(FREE_WORKSPACE_BYTES, layout_bytes(&self->step->in) / WORKSPACE_FRACTION);
+        greatest(FREE_WORKSPACE_BYTES, layout_bytes(&self->step->in) / WORKSPACE_FRACTION);
     for (int i = 0; i < self->piece_count; i++) {
         piece *each = &self->pieces[i];
         int64_t bytes = 0;
@@ -170,7 +170,7 @@ fftgen_status pass_plan(pass *self, fftgen_device *device, const fftgen_plan_opt
             status = fit_workspace(each, limit, &bytes);
         if (status != FFTGEN_OK)
             return error_set(status, "%s (planning '%s')", fftgen_error(), each->problem);
-        self->workspace_bytes = greater(self->workspace_bytes, bytes);
+        self->workspace_bytes = greatest(self->workspace_bytes, bytes);
     }
     return FFTGEN_OK;
 }
@@ -191,10 +191,10 @@ static fftgen_status copy_blocks(const pass *self, mover *carrier, const pass_bu
     const step *work = self->step;
     const int64_t *count = work->box.count;
     int last = self->route->request->dims - 1;
-    int64_t block = greater(work->in.block, work->out.block);
+    int64_t block = greatest(work->in.block, work->out.block);
     block = block ? block : count[last];
     for (int64_t first = 0; first < count[last]; first += block) {
-        region size = {lesser(block, count[last] - first) * work->in.element_bytes, count[last - 1],
+        region size = {least(block, count[last] - first) * work->in.element_bytes, count[last - 1],
                        last == 2 ? count[0] : 1};
         TRY(carrier->api->copy_region(carrier, block_at(self, &work->out, buffers->to, first),
                                       block_at(self, &work->in, buffers->from, first), size));
@@ -208,12 +208,12 @@ fftgen_status pass_run(const pass *self, mover *carrier, const pass_buffers *buf
         return copy_blocks(self, carrier, buffers);
     for (const piece *each = self->pieces; each < self->pieces + self->piece_count; each++) {
         int64_t first = chunk * work->chunk;
-        int64_t end = work->chunk ? lesser(first + work->chunk, each->items) : each->items;
+        int64_t end = work->chunk ? least(first + work->chunk, each->items) : each->items;
         fftgen_launch launch = FFTGEN_LAUNCH_INIT;
         launch.workspace = buffers->workspace;
         launch.scale = each->scale;
         for (; first < end; first += each->round) {
-            launch.batch = lesser(each->round, end - first);
+            launch.batch = least(each->round, end - first);
             launch.in = buffer_at(buffers->from, each->in_offset + first * each->in_step);
             launch.out = each->stays
                              ? launch.in

@@ -76,14 +76,14 @@ static fftgen_status make_exchanges(fftgen_mpi_plan *self) {
     int64_t longest = 0;
     for (int i = 0; i + 1 < self->route.step_count; i++) {
         TRY(exchange_make(&self->route, i, limit, &self->exchanges[i]));
-        longest = greater(longest, self->exchanges[i].longest);
+        longest = greatest(longest, self->exchanges[i].longest);
     }
     way->slots = MOST_SLOTS;
     if (way->is_direct || longest == 0)
         return FFTGEN_OK;
-    int64_t data = greater(route_inbox_bytes(&self->route), route_outbox_bytes(&self->route));
-    int64_t room = lesser(PINNED_BYTES, data / PINNED_FRACTION);
-    way->slots = (int)greater(1, lesser(MOST_SLOTS, room / longest));
+    int64_t data = greatest(route_inbox_bytes(&self->route), route_outbox_bytes(&self->route));
+    int64_t room = least(PINNED_BYTES, data / PINNED_FRACTION);
+    way->slots = (int)greatest(1, least(MOST_SLOTS, room / longest));
     way->slot_bytes = longest;
     TRY(way->mover->api->enter(way->mover));
     fftgen_status status = way->mover->api->pin(way->mover, 2 * way->slots * longest);
@@ -106,7 +106,7 @@ static fftgen_status build(fftgen_mpi_plan *self) {
     for (int i = 0; i < self->route.step_count; i++) {
         pass_describe(&self->route, i, &self->passes[i]);
         TRY(pass_plan(&self->passes[i], self->device, self->request.options.plan));
-        workspace = greater(workspace, self->passes[i].workspace_bytes);
+        workspace = greatest(workspace, self->passes[i].workspace_bytes);
     }
     self->request.options.plan = NULL;
     return allocate(self, workspace, &self->workspace);

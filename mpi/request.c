@@ -72,7 +72,7 @@ static fftgen_status read_problem(const char *problem, request *self) {
 /* Slabs while every rank can have a plane, and then the squarest pencils. Only the first two
  * lengths count, so that a transform and its inverse choose alike. */
 static int32_t choose_columns(const request *self) {
-    if (self->dims == 2 || self->ranks <= lesser(self->lengths[0], self->lengths[1]))
+    if (self->dims == 2 || self->ranks <= least(self->lengths[0], self->lengths[1]))
         return 1;
     int32_t columns = (int32_t)sqrt(self->ranks);
     while (self->ranks % columns != 0)

@@ -4,6 +4,7 @@
 
 #include "fftgen-mpi.h"
 #include "format/error.h"
+#include "format/numbers.h"
 
 #include <stdbool.h>
 
@@ -35,17 +36,5 @@ fftgen_status request_read(const char *problem, const fftgen_mpi_options *option
                            request *self);
 /* All that the ranks must agree on, as a line for a message. */
 void request_print(const request *self, char *line, size_t capacity);
-
-static inline int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static inline int64_t greater(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-static inline int64_t divide_up(int64_t value, int64_t divisor) {
-    return (value + divisor - 1) / divisor;
-}
 
 #endif

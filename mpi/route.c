@@ -65,8 +65,8 @@ static box box_of(const request *asked, const step_form *form, int rank) {
         char spread = form->spread[axis];
         int place = spread == 'r' ? rank / columns : spread == 'c' ? rank % columns : 0;
         int64_t block = block_of(asked, form, axis);
-        self.start[axis] = lesser(place * block, asked->shape[axis]);
-        self.count[axis] = lesser(block, asked->shape[axis] - self.start[axis]);
+        self.start[axis] = least(place * block, asked->shape[axis]);
+        self.count[axis] = least(block, asked->shape[axis] - self.start[axis]);
     }
     return self;
 }
@@ -131,9 +131,9 @@ static int64_t chunk_of(const request *asked, const step_form *form) {
     int peers = asked->options.grid[form[1].spread[axis_opened(form, form + 1)] == 'c'];
     int64_t message = box_points(&largest) * asked->point_bytes / peers;
     int64_t chunk =
-        divide_up(extent, greater(1, lesser(DEFAULT_CHUNKS, message / LEAST_MESSAGE_BYTES)));
+        divide_up(extent, greatest(1, least(DEFAULT_CHUNKS, message / LEAST_MESSAGE_BYTES)));
     int64_t multiple = leading == asked->dims - 1 ? COALESCED_POINTS : 1;
-    return divide_up(chunk, multiple) * multiple;
+    return round_up(chunk, multiple);
 }
 
 void route_make(const request *asked, int rank, route *self) {
@@ -176,8 +176,8 @@ parcel route_parcel(const route *self, int index, int sender, int receiver) {
     box to = box_of(asked, form + 1, receiver);
     box shared;
     for (int axis = 0; axis < AXES; axis++) {
-        int64_t end = lesser(from.start[axis] + from.count[axis], to.start[axis] + to.count[axis]);
-        shared.start[axis] = greater(from.start[axis], to.start[axis]);
+        int64_t end = least(from.start[axis] + from.count[axis], to.start[axis] + to.count[axis]);
+        shared.start[axis] = greatest(from.start[axis], to.start[axis]);
         shared.count[axis] = end - shared.start[axis];
         if (shared.count[axis] <= 0)
             return (parcel){0};
@@ -194,14 +194,14 @@ parcel route_parcel(const route *self, int index, int sender, int receiver) {
 int64_t route_outbox_bytes(const route *self) {
     int64_t bytes = 0;
     for (int i = 0; i + 1 < self->step_count; i++)
-        bytes = greater(bytes, layout_bytes(&self->steps[i].out));
+        bytes = greatest(bytes, layout_bytes(&self->steps[i].out));
     return bytes;
 }
 
 int64_t route_inbox_bytes(const route *self) {
     int64_t bytes = 0;
     for (int i = 1; i < self->step_count; i++)
-        bytes = greater(bytes, layout_bytes(&self->steps[i].in));
+        bytes = greatest(bytes, layout_bytes(&self->steps[i].in));
     return bytes;
 }
 
@@ -231,7 +231,7 @@ fftgen_status route_boxes(const route *self, fftgen_mpi_box *in, fftgen_mpi_box 
     const step *last = &self->steps[self->step_count - 1];
     int64_t in_bytes = layout_bytes(&first->in);
     int64_t out_bytes =
-        greater(layout_bytes(&last->out), asked->in_place ? in_bytes : route_outbox_bytes(self));
+        greatest(layout_bytes(&last->out), asked->in_place ? in_bytes : route_outbox_bytes(self));
     TRY(describe(asked, &first->box, &first->in, asked->in_place ? out_bytes : in_bytes, in));
     return describe(asked, &last->box, &last->out, out_bytes, out);
 }

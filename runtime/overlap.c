@@ -56,10 +56,6 @@ static int64_t add_plane(search *self, const launch_job *job, int plane, int sig
     return element;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 /* Whether the terms from `at` on can sum to something from `low` to `high`. */
 static bool reaches(search *self, int at, int64_t low, int64_t high) {
     if (high < 0 || low <= 0 || at == self->count)
@@ -68,7 +64,7 @@ static bool reaches(search *self, int at, int64_t low, int64_t high) {
     int64_t divisor = first->stride;
     int64_t rest = 0;
     for (int i = at + 1; i < self->count; i++) {
-        divisor = common_divisor(divisor, self->terms[i].stride);
+        divisor = greatest_common_divisor(divisor, self->terms[i].stride);
         rest += self->terms[i].stride * self->terms[i].most;
     }
     if (round_up(low, divisor) > high)

@@ -2,6 +2,7 @@
 #ifndef FFTGEN_PLAN_H
 #define FFTGEN_PLAN_H
 
+#include "format/numbers.h"
 #include "runtime/backend.h"
 
 /* Shared by name among a device's plans, under the device's lock. */
@@ -104,19 +105,6 @@ fftgen_status rounds_run_setup(const fftgen_plan *plan, const plan_variant *vari
 /* Whether two of a job's arrays, whose spans overlap, have a byte in common. Layouts too tangled
  * to settle in a few milliseconds get the benefit of the doubt. */
 bool arrays_collide(const launch_job *job, int one, int other);
-
-static inline int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static inline int64_t greatest(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-/* For a value of at least 0. */
-static inline int64_t round_up(int64_t value, int64_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
 
 static inline const problem_side *side_of_plane(const problem *self, int plane) {
     return plane < PLANE_OUT ? &self->in : &self->out;

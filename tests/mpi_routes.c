@@ -159,15 +159,15 @@ static int64_t share_bytes(const route *first) {
     for (int axis = 0; axis < AXES; axis++) {
         int64_t length = padded[axis] = first->request->shape[axis];
         for (const step *each = first->steps; each < first->steps + first->step_count; each++)
-            padded[axis] = greater(padded[axis], divide_up(length, each->box.count[axis]) *
-                                                     each->box.count[axis]);
+            padded[axis] = greatest(padded[axis], divide_up(length, each->box.count[axis]) *
+                                                      each->box.count[axis]);
     }
     for (const step *each = first->steps; each < first->steps + first->step_count; each++) {
         int64_t bytes = first->request->point_bytes;
         for (int axis = 0; axis < AXES; axis++)
             bytes *= each->box.count[axis] == first->request->shape[axis] ? padded[axis]
                                                                           : each->box.count[axis];
-        most = greater(most, bytes);
+        most = greatest(most, bytes);
     }
     return most;
 }

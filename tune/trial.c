@@ -1,6 +1,7 @@
 /* Lays a trial out in memory, and puts it on the device. tune/inspect.c reads it back. */
 #include "tune/trial.h"
 
+#include "format/numbers.h"
 #include "tune/stored.h"
 
 #include <stdlib.h>
@@ -12,10 +13,6 @@
 #define OUTPUT_POISON 0x7b
 #define WIDE_ALIGNMENT 256
 #define POINTS_HELD_WHOLE (INT64_C(1) << 18)
-
-static int64_t larger(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
 
 /* Widens regions to hold the planes of one side. Until the layout is done, `bytes` is the end. */
 static void add_side(trial *self, const problem *bound, bool is_output, int first_region) {
@@ -30,11 +27,11 @@ static void add_side(trial *self, const problem *bound, bool is_output, int firs
     for (int p = 0; p < problem_planes(bound, side); p++) {
         planes[p] = (trial_plane){first_region + (distance ? 0 : p), p * distance * element};
         region *home = &self->regions[planes[p].region];
-        home->first = -larger(-home->first, -first - planes[p].distance);
-        home->bytes = larger(home->bytes, end + planes[p].distance);
-        home->alignment = (int)larger(home->alignment, element);
+        home->first = least(home->first, first + planes[p].distance);
+        home->bytes = greatest(home->bytes, end + planes[p].distance);
+        home->alignment = (int)greatest(home->alignment, element);
         home->is_output = is_output;
-        self->region_count = (int)larger(self->region_count, planes[p].region + 1);
+        self->region_count = (int)greatest(self->region_count, planes[p].region + 1);
     }
 }
 
@@ -45,7 +42,7 @@ static void lay_out(trial *self, const problem *bound) {
     add_side(self, bound, true, bound->in_place ? 0 : self->region_count);
     for (int r = 0; r < self->region_count; r++) {
         region *each = &self->regions[r];
-        each->first = -((each->alignment - 1 - each->first) / each->alignment * each->alignment);
+        each->first = -round_up(-each->first, each->alignment);
         each->bytes -= each->first;
         each->period = each->bytes;
         each->poison = each->is_output ? OUTPUT_POISON : INPUT_POISON;
@@ -61,13 +58,9 @@ static int64_t item_step(const problem *bound, bool is_output) {
 static int64_t items_in_a_cycle(const problem *bound) {
     if (!problem_is_convolution(bound))
         return 1;
-    int64_t divisor = bound->filter.channels;
-    for (int64_t rest = reference_transforms(bound) / bound->batch[0]; rest > 0;) {
-        int64_t next = divisor % rest;
-        divisor = rest;
-        rest = next;
-    }
-    return bound->filter.channels / divisor;
+    int64_t channels = bound->filter.channels;
+    return channels /
+           greatest_common_divisor(channels, reference_transforms(bound) / bound->batch[0]);
 }
 
 /* A prime number of cycles, so that a kernel which mixes up items is caught whatever its tile. */
@@ -193,7 +186,7 @@ fftgen_status trial_expect(trial *self) {
 /* Gives a region the first place after `used` bytes that suits it, and returns the new count. */
 static int64_t place_region(const trial *self, region *placed, int64_t used) {
     int64_t origin = used + GUARD_BYTES - placed->first;
-    origin = (origin + WIDE_ALIGNMENT - 1) / WIDE_ALIGNMENT * WIDE_ALIGNMENT;
+    origin = round_up(origin, WIDE_ALIGNMENT);
     if (self->options.unaligned)
         origin += placed->alignment;
     placed->place.offset = origin + placed->first;

@@ -126,7 +126,7 @@ fftgen_status attempt_check(attempt *self) {
     int64_t total = lengths[0] + lengths[1] + lengths[2];
     exact *vectors = calloc(2 * (size_t)total, sizeof *vectors);
     factors known = {
-        .host = calloc((size_t)greater(box_bytes(&self->from), box_bytes(&self->to)) + 1, 1)};
+        .host = calloc((size_t)greatest(box_bytes(&self->from), box_bytes(&self->to)) + 1, 1)};
     bool has_memory = vectors && known.host;
     fftgen_status status =
         agree_on_status(MPI_COMM_WORLD, has_memory ? FFTGEN_OK : error_no_memory());

@@ -41,7 +41,7 @@ static fftgen_status fill(fftgen_device *device, fftgen_buffer buffer, int64_t b
     fftgen_status status = FFTGEN_OK;
     for (int64_t at = 0; status == FFTGEN_OK && at < bytes; at += PATTERN_BYTES)
         status = fftgen_buffer_write(device, buffer_at(buffer, at), pattern,
-                                     lesser(PATTERN_BYTES, bytes - at));
+                                     least(PATTERN_BYTES, bytes - at));
     free(pattern);
     return status;
 }
@@ -89,8 +89,8 @@ static fftgen_status predict(const cluster *machine, bench *self, const route *f
                              prediction *sum) {
     int64_t bytes = 0;
     for (int i = 0; i < first->step_count; i++)
-        bytes = greater(
-            bytes, greater(layout_bytes(&first->steps[i].in), layout_bytes(&first->steps[i].out)));
+        bytes = greatest(
+            bytes, greatest(layout_bytes(&first->steps[i].in), layout_bytes(&first->steps[i].out)));
     TRY(fftgen_buffer_create(self->device, bytes, &self->buffers.from));
     TRY(fill(self->device, self->buffers.from, bytes));
     TRY(fftgen_buffer_create(self->device, bytes, &self->buffers.to));

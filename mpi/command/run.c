@@ -75,7 +75,7 @@ static fftgen_status find_memory(const attempt *self, const fftgen_mpi_info *inf
                      [PINNED] = info->pinned_bytes};
     for (int i = 0; i < mine->step_count; i++)
         own[SHARE] =
-            greater(own[SHARE], box_points(&mine->steps[i].box) * mine->request->point_bytes);
+            greatest(own[SHARE], box_points(&mine->steps[i].box) * mine->request->point_bytes);
     return MPI_CALL(MPI_Allreduce, own, found->most, (int)COUNT_OF(own), MPI_INT64_T, MPI_MAX,
                     MPI_COMM_WORLD);
 }

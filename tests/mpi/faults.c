@@ -71,7 +71,7 @@ static fftgen_status finish(mover *self) {
 /* MPI's profiling interface puts these in front of the library's. */
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
-    longest_message = (int)greater(longest_message, count);
+    longest_message = (int)greatest(longest_message, count);
     return strikes() ? MPI_ERR_OTHER : PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 

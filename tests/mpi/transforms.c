@@ -60,8 +60,8 @@ static void check_memory(const fixture *subject) {
     int64_t arrays = subject->to.bytes + (mine->request->in_place ? 0 : subject->from.bytes);
     int64_t share = 0;
     for (int i = 0; i < mine->step_count; i++)
-        share = greater(
-            share, greater(layout_bytes(&mine->steps[i].in), layout_bytes(&mine->steps[i].out)));
+        share = greatest(
+            share, greatest(layout_bytes(&mine->steps[i].in), layout_bytes(&mine->steps[i].out)));
     MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_INT64_T, MPI_MAX, subject->team->communicator);
     int64_t workspace = mine->step_count > 1 ? subject->plan->workspace.bytes : 0;
     error_record("%lld bytes were allocated, and a share is %lld", (long long)allocated,
@@ -69,7 +69,7 @@ static void check_memory(const fixture *subject) {
     team_check(subject->team,
                allocated - callers == info.device_bytes && !subject->team->device->workspaces &&
                    arrays + info.device_bytes - workspace <= 3 * share &&
-                   workspace <= greater(1 << 20, share / 32) && info.pinned_bytes <= 2 * share,
+                   workspace <= greatest(1 << 20, share / 32) && info.pinned_bytes <= 2 * share,
                "it holds no more than three shares, and its tables");
 }
 
