@@ -114,10 +114,8 @@ static fftgen_status add_extra(arguments *self, char *pair) {
         return error_set(FFTGEN_INVALID, "--extra needs NAME=NUMBER or NAME=FILE.npy, not '%s'",
                          pair);
     *equals = '\0';
-    for (size_t i = 0; i < self->options.extra_count; i++) {
-        if (strcmp(self->extras[i].name, pair) == 0)
-            return error_set(FFTGEN_INVALID, "--extra %s is given twice", pair);
-    }
+    if (extra_find(self->extras, self->options.extra_count, pair))
+        return error_set(FFTGEN_INVALID, "--extra %s is given twice", pair);
     if (self->options.extra_count == MOST_EXTRAS)
         return error_set(FFTGEN_INVALID, "--extra is given more than %d times", MOST_EXTRAS);
     self->extra_files[self->options.extra_count] = is_file ? equals + 1 : NULL;

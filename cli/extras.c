@@ -74,9 +74,7 @@ static fftgen_status find_info(const fftgen_plan *plan, const char *name, fftgen
 
 static fftgen_status expect_given(const arguments *given, const fftgen_extra_info *info,
                                   bool is_spectrum) {
-    bool is_given = false;
-    for (size_t i = 0; i < given->options.extra_count; i++)
-        is_given = is_given || strcmp(given->extras[i].name, info->name) == 0;
+    bool is_given = extra_find(given->extras, given->options.extra_count, info->name) != NULL;
     if (is_spectrum && is_given == (given->filter != NULL))
         return error_set(FFTGEN_INVALID,
                          "give either --filter FILE.npy or --extra spectrum=FILE.npy");

@@ -52,6 +52,9 @@ fftgen_status file_json(fftgen_file file, json_t **value);
 /* Appends `value` with Jansson's `flags`. Like the writers, it is in libfftgen only. */
 void text_json(text *out, const json_t *value, size_t flags);
 
+/* "cuda", "opencl" or "wgsl". */
+const char *target_name(fftgen_target target);
+
 /* A member of a JSON object: NULL, or 0, if it is absent or of another type. */
 const char *member_string(const json_t *object, const char *key);
 int64_t member_integer(const json_t *object, const char *key);

@@ -54,7 +54,11 @@ static fftgen_status read_within(const char *path, size_t most, bool is_regular,
 }
 
 fftgen_status file_read(const char *path, text *content) {
-    return read_within(path, FILE_MOST_BYTES, false, content);
+    return file_read_at_most(path, FILE_MOST_BYTES, content);
+}
+
+fftgen_status file_read_at_most(const char *path, size_t most, text *content) {
+    return read_within(path, most, false, content);
 }
 
 fftgen_status file_read_regular(const char *path, size_t most, text *content) {

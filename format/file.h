@@ -9,7 +9,9 @@
 /* Appends the file's bytes. `content` is the caller's to free, also after a failure. A file of over
  * FILE_MOST_BYTES is FFTGEN_BAD_FILE. */
 fftgen_status file_read(const char *path, text *content);
-/* The same with another limit, for a path that the user did not name: it refuses a pipe or a
+/* The same with another limit. */
+fftgen_status file_read_at_most(const char *path, size_t most, text *content);
+/* The same for a path that the user did not name: it refuses a pipe or a
  * device, which might never end. */
 fftgen_status file_read_regular(const char *path, size_t most, text *content);
 /* Writes beside `path` and renames, so a reader sees the old content or the new. */

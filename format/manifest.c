@@ -22,7 +22,7 @@ int manifest_target(const json_t *plan) {
     return manifest_find_name(member_string(plan, "target"), target_names, COUNT_OF(target_names));
 }
 
-const char *manifest_target_name(fftgen_target target) {
+const char *target_name(fftgen_target target) {
     return target_names[target];
 }
 

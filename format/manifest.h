@@ -118,7 +118,6 @@ void manifest_plan_free(manifest_plan *plan);
 
 /* A plan's fftgen_target, or -1. */
 int manifest_target(const json_t *plan);
-const char *manifest_target_name(fftgen_target target);
 /* The index of one of the plan's extras, or -1. `name` may be NULL. */
 int manifest_find_extra(const manifest_plan *plan, const char *name);
 const char *manifest_array_name(const manifest_plan *plan, int array);

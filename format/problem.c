@@ -11,6 +11,10 @@ const char *const problem_precision_names[] = {"f32", "f64", "f16", "bf16", NULL
 const char *const problem_mode_names[] = {"full", "same", "valid", "causal", "circular", NULL};
 const char *const problem_padding_names[] = {"none", "zeros", "reflect", NULL};
 
+const char *problem_kind_name(problem_kind kind) {
+    return problem_kind_names[kind];
+}
+
 const char *scalar_name(scalar_type type) {
     return problem_type_names[type];
 }

@@ -119,6 +119,9 @@ void problem_print_key(const problem *self, text *out);
 fftgen_status problem_bind(const problem *self, int64_t count, const fftgen_extra *extras,
                            size_t extra_count, problem *bound);
 
+/* NULL if none has that name. */
+const fftgen_extra *extra_find(const fftgen_extra *extras, size_t count, const char *name);
+
 /* The launch argument that a `?` stride is. `dim` counts the batch dimensions, then the axes. */
 #define PROBLEM_NAME_BYTES 16
 void problem_stride_name(const problem *self, const problem_side *side, int dim,
@@ -127,6 +130,7 @@ void problem_stride_name(const problem *self, const problem_side *side, int dim,
  * some to be implied, so formulas take their values from here and not from the extras. */
 bool problem_argument(const problem *bound, const char *name, int64_t *value);
 
+const char *problem_kind_name(problem_kind kind);
 const char *scalar_name(scalar_type type);
 int scalar_bytes(scalar_type type);
 /* TYPE_F32 or TYPE_F64. */

@@ -57,10 +57,10 @@ typedef struct {
     size_t count;
 } extra_list;
 
-static const fftgen_extra *find_extra(extra_list extras, const char *name) {
-    for (size_t i = 0; extras.items && i < extras.count; i++) {
-        if (extras.items[i].name && strcmp(extras.items[i].name, name) == 0)
-            return &extras.items[i];
+const fftgen_extra *extra_find(const fftgen_extra *extras, size_t count, const char *name) {
+    for (size_t i = 0; extras && i < count; i++) {
+        if (extras[i].name && strcmp(extras[i].name, name) == 0)
+            return &extras[i];
     }
     return NULL;
 }
@@ -95,7 +95,7 @@ static fftgen_status needs_batch_word(void) {
 static fftgen_status bind_signal(problem *self, extra_list extras) {
     if (self->frames.signal != PROBLEM_LATE)
         return FFTGEN_OK;
-    const fftgen_extra *extra = find_extra(extras, "signal");
+    const fftgen_extra *extra = extra_find(extras.items, extras.count, "signal");
     if (!extra)
         return missing_extra("signal");
     if (extra->integer < 1 || extra->integer > INT64_C(1) << 56)
@@ -114,7 +114,7 @@ static fftgen_status bind_extents(problem *self, extra_list extras) {
             continue;
         char name[PROBLEM_NAME_BYTES];
         make_name(name, "batch", dim);
-        const fftgen_extra *extra = find_extra(extras, name);
+        const fftgen_extra *extra = extra_find(extras.items, extras.count, name);
         if (!extra)
             return missing_extra(name);
         if (extra->integer < 1)
@@ -140,7 +140,7 @@ static fftgen_status bind_strides(problem *self, problem_side *side, extra_list 
             return needs_batch_word();
         char name[PROBLEM_NAME_BYTES];
         problem_stride_name(self, side, dim, name);
-        const fftgen_extra *extra = find_extra(extras, name);
+        const fftgen_extra *extra = extra_find(extras.items, extras.count, name);
         if (extra && extra->integer == PROBLEM_LATE)
             return error_set(FFTGEN_INVALID, "%s overflows", name);
         if (extra)

@@ -37,12 +37,6 @@ static const fftgen_profile built_in[] = {
      .l2_bytes = MIB(50), .memory_bytes = GIB(80)},
 };
 
-const char *target_name(fftgen_target target) {
-    if (target == FFTGEN_CUDA)
-        return "cuda";
-    return target == FFTGEN_OPENCL ? "opencl" : "wgsl";
-}
-
 fftgen_status target_parse(const char *name, fftgen_target *target) {
     static const char *const names[] = {"cuda", "opencl", "wgsl", "webgpu", NULL};
     int index = word_index(name, names);

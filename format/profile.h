@@ -2,13 +2,9 @@
 #ifndef FFTGEN_PROFILE_H
 #define FFTGEN_PROFILE_H
 
-#include "format/error.h"
+#include "format/bundle.h"
 
-#include <jansson.h>
-
-/* "cuda", "opencl" or "wgsl". */
-const char *target_name(fftgen_target target);
-/* The inverse, in either case; "webgpu" is "wgsl" too. */
+/* The inverse of target_name, in either case; "webgpu" is "wgsl" too. */
 fftgen_status target_parse(const char *name, fftgen_target *target);
 
 /* `arch` is NULL for the target's portable default, a built-in profile's name, or a file that

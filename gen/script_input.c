@@ -2,8 +2,6 @@
  * declares. */
 #include "gen/script.h"
 
-#include "format/problem_private.h"
-
 static void set_integer(lua_State *lua, const char *key, int64_t value) {
     lua_pushinteger(lua, value);
     lua_setfield(lua, -2, key);
@@ -143,7 +141,7 @@ static void push_problem(lua_State *lua, const script *self) {
     for (int dim = 0; dim < task->batch_rank; dim++)
         batch[dim] = task->batch[dim] ? task->batch[dim] : 1;
     lua_newtable(lua);
-    set_string(lua, "kind", problem_kind_names[task->kind]);
+    set_string(lua, "kind", problem_kind_name(task->kind));
     set_string(lua, "arithmetic", scalar_name(problem_arithmetic(task)));
     set_axes(lua, task);
     set_numbers(lua, "batch", batch, task->batch_rank);

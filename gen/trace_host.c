@@ -32,16 +32,8 @@ static number given_real(double real) {
     return real_number(real, real == (float)real ? 0 : fabs(real));
 }
 
-static const fftgen_extra *find_extra(const situation *self, const ir_extra *extra) {
-    for (size_t i = 0; i < self->at->extra_count; i++) {
-        if (strcmp(self->at->extras[i].name, extra->name) == 0)
-            return &self->at->extras[i];
-    }
-    return NULL;
-}
-
 static number read_scalar(const situation *self, const ir_extra *extra) {
-    const fftgen_extra *given = find_extra(self, extra);
+    const fftgen_extra *given = extra_find(self->at->extras, self->at->extra_count, extra->name);
     if (extra->kind == IR_EXTRA_INTEGER)
         return whole_number(given ? given->integer : (int64_t)extra->fallback, 0);
     return given_real(given ? given->real : extra->fallback);
@@ -49,7 +41,7 @@ static number read_scalar(const situation *self, const ir_extra *extra) {
 
 static number read_element(const situation *self, const step *each, number index) {
     const ir_extra *extra = each->extra;
-    const fftgen_extra *given = find_extra(self, extra);
+    const fftgen_extra *given = extra_find(self->at->extras, self->at->extra_count, extra->name);
     int64_t bytes = scalar_bytes(extra->type);
     int64_t count = given ? (given->buffer.bytes - given->buffer.offset) / bytes / extra->lanes : 0;
     if (extra->count > 0 && extra->count < count)

@@ -2,11 +2,11 @@
  * kernels of the others. */
 #include "runtime/plan.h"
 
+#include "runtime/thread.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COMPILER_STACK (16 << 20) /* compilers recurse deeply, and a default stack may be small */
 
 typedef struct compiled_kernel {
     struct compiled_kernel *next;
@@ -65,16 +65,6 @@ static bool same_kernel(const manifest_launch *one, const manifest_launch *other
            one->cluster == other->cluster && one->buffer_count == other->buffer_count;
 }
 
-static bool start_thread(compiled_kernel *self) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK);
-    self->is_running = pthread_create(&self->thread, &attributes, compile, self) == 0;
-    pthread_attr_destroy(&attributes);
-    return self->is_running;
-}
-
 static compiled_kernel *obtain(const kernel_source *source, const manifest_launch *launch,
                                bool in_background) {
     compiled_kernel *self = source->plan->kernels;
@@ -84,7 +74,9 @@ static compiled_kernel *obtain(const kernel_source *source, const manifest_launc
         return self;
     *self = (compiled_kernel){.next = source->plan->kernels, .source = *source, .launch = launch};
     source->plan->kernels = self;
-    if (!in_background || !start_thread(self))
+    if (in_background && thread_start(&self->thread, compile, self))
+        self->is_running = true;
+    else
         compile(self);
     return self;
 }

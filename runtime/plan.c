@@ -75,10 +75,10 @@ static fftgen_status find_plan(loader *self, const problem *wanted, const char *
         return error_no_memory();
     if (matches == 0)
         return error_set(FFTGEN_UNSUPPORTED, "the bundle has no %s kernels%s%s",
-                         manifest_target_name(target), wanted ? " for " : "", wanted ? words : "");
+                         target_name(target), wanted ? " for " : "", wanted ? words : "");
     if (matches > 1 && !wanted)
         return error_set(FFTGEN_INVALID, "the bundle has %zu problems for %s: name one", matches,
-                         manifest_target_name(target));
+                         target_name(target));
     return FFTGEN_OK;
 }
 

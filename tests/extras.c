@@ -51,7 +51,7 @@ static const char plan_text[] =
 /* With `old` in its manifest replaced by `new`. */
 static fftgen_bundle *make_bundle(fftgen_target target, const char *old, const char *new) {
     char whole[sizeof plan_text + 16];
-    snprintf(whole, sizeof whole, plan_text, manifest_target_name(target));
+    snprintf(whole, sizeof whole, plan_text, target_name(target));
     const char *at = strstr(whole, old);
     text source = {0};
     text_printf(&source, "%.*s%s%s", (int)(at - whole), whole, new, at + strlen(old));

@@ -41,7 +41,7 @@ static void note_thread(void) {
         pthread_attr_destroy(&attributes);
     }
     compiler.elsewhere++;
-    compiler.cramped += bytes < PARALLEL_STACK_BYTES;
+    compiler.cramped += bytes < THREAD_STACK_BYTES;
 }
 
 static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,

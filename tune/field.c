@@ -83,7 +83,7 @@ fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, 
     wanted = wanted < 1 ? 1 : wanted;
     pthread_mutex_lock(&self->lock);
     while (self->builder_count < wanted &&
-           parallel_start(&self->builders[self->builder_count], keep_building, self))
+           thread_start(&self->builders[self->builder_count], keep_building, self))
         self->builder_count++;
     pthread_mutex_unlock(&self->lock);
     return self->builder_count ? FFTGEN_OK : error_set(FFTGEN_NO_MEMORY, "cannot start a thread");

@@ -1,8 +1,8 @@
 /* Reads text files, and splits them into lines. */
 #include "tune/lines.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "format/file.h"
+
 #include <string.h>
 
 bool lines_next(line_reader *self) {
@@ -53,31 +53,13 @@ static void decode_utf16(text *content) {
     *content = decoded;
 }
 
-/* It stops just past the limit, since a pipe or a device may never end. */
-static fftgen_status read_bytes(const char *path, text *content) {
-    const size_t most = (size_t)LINES_MOST_MIB << 20;
-    FILE *file = fopen(path, "rbe");
-    char block[16384];
-    size_t count = sizeof block;
-    while (file && count == sizeof block && content->length <= most && !content->failed) {
-        count = fread(block, 1, sizeof block, file);
-        text_append(content, block, count);
-    }
-    fftgen_status status = FFTGEN_OK;
-    if (!file || ferror(file))
-        status = error_set(FFTGEN_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
-    else if (content->length > most)
-        status = error_set(FFTGEN_BAD_FILE, "%s is over %d MiB", path, LINES_MOST_MIB);
-    if (file)
-        (void)fclose(file);
-    return status;
-}
-
 fftgen_status lines_read(const char *path, text *content) {
     text_free(content);
-    TRY(read_bytes(path, content));
-    if (!content->failed)
-        decode_utf16(content);
+    fftgen_status status = file_read_at_most(path, (size_t)LINES_MOST_MIB << 20, content);
+    if (status == FFTGEN_BAD_FILE)
+        return error_set(status, "%s is over %d MiB", path, LINES_MOST_MIB);
+    TRY(status);
+    decode_utf16(content);
     if (content->failed)
         return error_no_memory();
     line_reader reader = {.data = content->data, .bytes = content->length};

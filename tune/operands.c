@@ -54,13 +54,6 @@ static fftgen_status add_filter(operands *self, const problem *bound, uint64_t s
     return status;
 }
 
-static const fftgen_extra *find_extra(const fftgen_extra *extras, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (extras[i].name && strcmp(extras[i].name, name) == 0)
-            return &extras[i];
-    return NULL;
-}
-
 static fftgen_status copy_buffer(operands *self, const ir_extra *wanted, fftgen_buffer given) {
     int element = wanted->lanes * scalar_bytes(wanted->type);
     int64_t count = (given.bytes - given.offset) / element;
@@ -97,7 +90,7 @@ static fftgen_status add_buffers(operands *self, const problem *bound,
         if (wanted->kind != IR_EXTRA_BUFFER)
             continue;
         seed = random_bits(seed);
-        const fftgen_extra *given = find_extra(options->extras, options->extra_count, wanted->name);
+        const fftgen_extra *given = extra_find(options->extras, options->extra_count, wanted->name);
         TRY(given ? copy_buffer(self, wanted, given->buffer)
                   : invent_buffer(self, wanted, shape_points(bound->rank, bound->shape), seed));
     }
@@ -107,12 +100,12 @@ static fftgen_status add_buffers(operands *self, const problem *bound,
 /* Invented numbers are small and positive, which most formulas can take. */
 static void add_scalars(operands *self, const check_options *options) {
     for (size_t i = 0; i < options->extra_count; i++)
-        if (!find_extra(self->extras, self->buffer_count, options->extras[i].name))
+        if (!extra_find(self->extras, self->buffer_count, options->extras[i].name))
             self->extras[self->extra_count++] = options->extras[i];
     uint64_t bits = options->seed;
     for (const ir_extra *wanted = declared_extras(self); wanted; wanted = wanted->next) {
         bits = random_bits(bits);
-        if (!wanted->has_default && !find_extra(self->extras, self->extra_count, wanted->name))
+        if (!wanted->has_default && !extra_find(self->extras, self->extra_count, wanted->name))
             self->extras[self->extra_count++] =
                 (fftgen_extra){.name = wanted->name,
                                .integer = 1 + (int64_t)(bits % 3),

@@ -31,16 +31,6 @@ int parallel_cores(void) {
     return cores > PARALLEL_MOST ? PARALLEL_MOST : (int)cores;
 }
 
-bool parallel_start(pthread_t *thread, void *(*body)(void *), void *argument) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    bool started = pthread_attr_setstacksize(&attributes, PARALLEL_STACK_BYTES) == 0 &&
-                   pthread_create(thread, &attributes, body, argument) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
 static void *run_share(void *argument) {
     const share *self = argument;
     self->body(self->context, self->index, self->begin, self->end);
@@ -62,7 +52,7 @@ void parallel_for(int64_t count, int64_t weight, parallel_body *body, void *cont
         shares[i] = (share){.body = body, .context = context, .index = i};
         shares[i].begin = count * i / parts;
         shares[i].end = count * (i + 1) / parts;
-        shares[i].started = i > 0 && parallel_start(&shares[i].thread, run_share, &shares[i]);
+        shares[i].started = i > 0 && thread_start(&shares[i].thread, run_share, &shares[i]);
     }
     for (int i = 0; i < parts; i++) {
         if (shares[i].started)

@@ -2,20 +2,17 @@
 #ifndef FFTGEN_PARALLEL_H
 #define FFTGEN_PARALLEL_H
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "runtime/thread.h"
+
 #include <stdint.h>
 
 #define PARALLEL_MOST 64
-#define PARALLEL_STACK_BYTES (16 << 20) /* compilers recurse deeply */
 
 /* Does the indices [begin, end). `part` is below PARALLEL_MOST, and differs between threads. */
 typedef void parallel_body(void *context, int part, int64_t begin, int64_t end);
 
 /* The cores that this process may use, from 1 to PARALLEL_MOST. */
 int parallel_cores(void);
-/* Starts a thread whose stack has room for a compiler, whatever the system's default. */
-bool parallel_start(pthread_t *thread, void *(*body)(void *), void *argument);
 /* Covers [0, count) and waits. `weight` is the number of array elements behind one index: a light
  * loop stays on the calling thread. */
 void parallel_for(int64_t count, int64_t weight, parallel_body *body, void *context);
