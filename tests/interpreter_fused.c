@@ -126,6 +126,14 @@ static void test_merged_turns(void) {
     sweep_report(&tally, "convolutions that turn back in three or more merged radices");
 }
 
+/* Most of this result is zero but for rounding, which decibels magnify without limit. */
+static void test_decibels_of_zero(void) {
+    sweep tally = {0};
+    add(&tally, NULL, NULL, "conv 64 filter=3 in-shape=2 store=decibels batch=8");
+    add(&tally, NULL, NULL, "conv 64 filter=3 in-shape=2 store=decibels batch=8 in-real");
+    sweep_report(&tally, "decibels of results that should be zero");
+}
+
 static void test_frames(void) {
     static const char *const paddings[] = {"none", "zeros", "reflect"};
     sweep tally = {0};
@@ -144,6 +152,7 @@ int main(int argc, char **argv) {
     test_convolution_passes();
     test_output_as_scratch();
     test_merged_turns();
+    test_decibels_of_zero();
     test_frames();
     return tap_finish();
 }

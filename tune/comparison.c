@@ -98,28 +98,36 @@ static outcome apply_store(const comparison *self, const functions_point *point,
                      rounding * scalar_roundoff(problem_arithmetic(self->bound))};
 }
 
-/* The probes reach well past the allowed error, so that a jump which rounding might cross is
- * between them, and one lies at zero if that is near. Errors are even over the points, except
- * that a huge one has its own. */
-static outcome expect_store(const comparison *self, const functions_point *point, exact argument) {
+/* How far the functions move, at most, when their argument moves by `reach`. One probe lies at zero
+ * if that is so near. */
+static double movement(const comparison *self, const functions_point *point, exact argument,
+                       exact value, double reach) {
     static const int directions[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
-    bool is_complex = computes_complex(self->bound);
-    argument.im = is_complex ? argument.im : 0;
-    double size = sqrt(square(argument.re) + square(argument.im));
-    double reach = PROBE_REACH * self->allowed * fmax(sqrt(self->expected->power), size / 3);
-    outcome expected = apply_store(self, point, argument);
+    bool is_near_zero = square(argument.re) + square(argument.im) <= reach * reach;
     double farthest = 0;
-    for (int i = size <= reach ? -1 : 0; i < (is_complex ? 4 : 2); i++) {
+    for (int i = is_near_zero ? -1 : 0; i < (computes_complex(self->bound) ? 4 : 2); i++) {
         exact probe = {0, 0};
         if (i >= 0)
             probe = (exact){argument.re + reach * directions[i][0],
                             argument.im + reach * directions[i][1]};
         exact moved = apply_store(self, point, probe).value;
-        double distance =
-            square(moved.re - expected.value.re) + square(moved.im - expected.value.im);
+        double distance = square(moved.re - value.re) + square(moved.im - value.im);
         farthest = isfinite(distance) ? fmax(farthest, distance) : INFINITY;
     }
-    expected.tolerance += sqrt(farthest) / PROBE_REACH;
+    return sqrt(farthest);
+}
+
+/* The far probes reach well past the allowed error, so that a jump which rounding might cross is
+ * between them. The near ones are for a function that makes all its movement at once, as a
+ * logarithm does from zero. Errors are even over the points, except that a huge one has its own. */
+static outcome expect_store(const comparison *self, const functions_point *point, exact argument) {
+    argument.im = computes_complex(self->bound) ? argument.im : 0;
+    double size = sqrt(square(argument.re) + square(argument.im));
+    double near = self->allowed * fmax(sqrt(self->expected->power), size / 3);
+    outcome expected = apply_store(self, point, argument);
+    expected.tolerance +=
+        fmax(movement(self, point, argument, expected.value, near),
+             movement(self, point, argument, expected.value, PROBE_REACH * near) / PROBE_REACH);
     return expected;
 }
 
