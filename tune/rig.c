@@ -12,6 +12,7 @@
 #define PROPORTIONAL_BYTES MIB(64)
 #define MOST_GROWTH 8
 #define LONGEST_WARM_UP 1.5
+#define LONGEST_WEBGPU_WARM_UP 6.0
 
 fftgen_status fftgen_rig_open(fftgen_device *device, fftgen_rig **rig) {
     if (!device || !rig)
@@ -181,27 +182,30 @@ static fftgen_status create_floor(fftgen_rig *self, int64_t bytes) {
                          &self->floor.copier);
 }
 
-/* An idle GPU lowers its clock, and under WebGPU takes a second to raise it, and a copy does
- * not show when it has. Elsewhere, copying goes on only until it is as fast as it has been. */
+/* An idle GPU lowers its clock, and under WebGPU takes a second or more to raise it. Copying goes
+ * on until it is as fast as it has been, and there a little longer, as a copy recovers first. */
 static fftgen_status warm_up(fftgen_rig *self) {
     const fftgen_profile *profile = &self->device->profile;
     if (!profile->is_gpu)
         return FFTGEN_OK;
+    bool is_webgpu = profile->target == FFTGEN_WGSL;
     double least = 0.005;
-    if (profile->target == FFTGEN_WGSL)
+    if (is_webgpu)
         least = self->was_warmed ? 0.3 : 1.0;
     else if (!self->was_warmed)
         least = 0.1;
     self->was_warmed = true;
     double start = host_seconds();
-    for (;;) {
+    for (double recovered = 0;;) {
         runner copy = {0};
         TRY(rig_race(self, &copy, 1, 15));
         double seconds = copy.median / self->floor.scale;
         double spent = host_seconds() - start;
         self->floor.fastest = fmin(self->floor.fastest, seconds);
-        if (spent > LONGEST_WARM_UP ||
-            (spent >= least && seconds <= 1.04 * self->floor.fastest + 5e-6))
+        bool is_slow = seconds > 1.04 * self->floor.fastest + 5e-6;
+        recovered = is_slow && is_webgpu ? spent : recovered;
+        if (spent > (is_webgpu ? LONGEST_WEBGPU_WARM_UP : LONGEST_WARM_UP) ||
+            (!is_slow && spent >= recovered + least))
             return FFTGEN_OK;
     }
 }
