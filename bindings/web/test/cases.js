@@ -105,6 +105,23 @@ export const fused = {
   own: 'r2c f32 8 batch=5 load="not in-place/ramp.lua"',
 };
 
+/** These are only compiled and launched, so that Tint sees every kind. */
+export const compiled = [
+  "dct1 f32 9",
+  "dct3 f32 12 norm=ortho",
+  "dct4 f32 15",
+  "dst1 f32 7",
+  "dst2 f32 10 inverse",
+  "dst3 f32 9",
+  "dst4 f32 16",
+  "dct2 f32 6x8",
+  "corr f32 12 filter=5 mode=same",
+  "conv f32 8x6 filter=3x3 mode=circular",
+  "conv f32 6x10 in-real filter=2x3 mode=valid",
+  "c2c f32 8 signal=30 hop=3 pad=zeros store=fftshift,decibels",
+  "c2c f32 12 in-blocks=4:9 load=multiply_complex store=magnitude",
+];
+
 export const ramp = `
 local weights, shift = extra.real_array("weights"), extra.integer("shift")
 local gain = extra.real("gain", 1.5)

@@ -1,7 +1,7 @@
 // usage: deno run -A driver.js FFTGEN CHROMIUM
 // Emits the tests' bundles into the current folder, serves them and the module on 127.0.0.1, and
 // prints the TAP that headless Chromium posts back.
-import { cases, fused, mistaken, ramp } from "./cases.js";
+import { cases, compiled, fused, mistaken, ramp } from "./cases.js";
 
 const [fftgen, chromium] = Deno.args;
 const root = new URL("..", import.meta.url);
@@ -24,6 +24,8 @@ cases.forEach(({ problem, flags = [] }, index) => emit(`bundles/${index}`, probl
 Deno.mkdirSync("not in-place");
 Deno.writeTextFileSync("not in-place/ramp.lua", ramp);
 for (const [name, problem] of Object.entries(fused)) emit(`bundles/${name}`, problem);
+Deno.writeTextFileSync("compiled.txt", compiled.join("\n"));
+emit("bundles/compiled", "--list", "compiled.txt");
 Deno.writeTextFileSync("mistaken.txt", Object.values(mistaken).join("\n"));
 emit("bundles/mistaken", "--list", "mistaken.txt", "--arch", "tiny");
 emit("example/kernels", "--list", `${import.meta.dirname}/../example/problems.txt`);

@@ -1,6 +1,6 @@
 // Runs the fused cases on dense f32 data, against sums that are written out here.
 import { Bundle, Plan } from "../fftgen.js";
-import { fused } from "./cases.js";
+import { compiled, fused } from "./cases.js";
 import { assert, read, storage, submit } from "./support.js";
 
 /** @type {(count: number, term: (at: number) => number) => number[]} */
@@ -97,6 +97,22 @@ export async function testFusion(test, device) {
     const extras = { weights: { buffer: upload(weights), size: 20 }, shift: 1 };
     await expect(run(plan, x, { extras }), expected);
   });
+
+  const kinds = await Bundle.load("/bundles/compiled");
+  for (const problem of compiled) {
+    await test(`${problem} compiles and writes all its output`, async () => {
+      const plan = await Plan.create(device, kinds, problem);
+      const extras = Object.fromEntries(
+        plan.extras.filter(({ bytes }) => bytes).map((
+          e,
+        ) => [e.name, upload(noise(e.bytes / 4, 9))]),
+      );
+      const out = upload(list(plan.span("out").end / 4, () => NaN));
+      submit(device, plan.bind({ in: upload(noise(plan.span("in").end / 4, 10)), out, extras }));
+      const got = new Float32Array((await read(device, out)).buffer);
+      assert(got.every(Number.isFinite) && got.some((x) => x), `the output is ${got}`);
+    });
+  }
 
   const [[spectrogram], [own], [blocks]] = await Promise.all(
     /** @type {const} */ (["spectrogram", "own", "blocks"]).map((name) => open(name)),
