@@ -216,27 +216,27 @@ static fftgen_status run_in_kept_workspace(launch_job *job) {
     return status;
 }
 
-fftgen_status launch_run(const fftgen_plan *plan, const fftgen_launch *given, void *stream) {
-    fftgen_launch launch = FFTGEN_LAUNCH_INIT;
-    TRY(sized_copy(&launch, given, SIZED_LAUNCH));
+fftgen_status launch_run(const fftgen_plan *plan, const fftgen_launch *launch, void *stream) {
+    fftgen_launch asked = FFTGEN_LAUNCH_INIT;
+    TRY(sized_copy(&asked, launch, SIZED_LAUNCH));
     problem bound;
     launch_job job;
-    TRY(start_job(plan, &launch, &bound, &job));
+    TRY(start_job(plan, &asked, &bound, &job));
     if (job.batch == 0)
         return FFTGEN_OK;
     job.stream = stream;
-    TRY(extras_take(&job, &launch));
-    TRY(attach_planes(&job, &launch));
+    TRY(extras_take(&job, &asked));
+    TRY(attach_planes(&job, &asked));
     TRY(attach_extras(&job));
-    if (launch.workspace.handle)
-        job.values[VALUE_ADDRESS + PLANE_WORKSPACE] = address_of(&job, launch.workspace);
+    if (asked.workspace.handle)
+        job.values[VALUE_ADDRESS + PLANE_WORKSPACE] = address_of(&job, asked.workspace);
     TRY(choose_variant(&job));
     int64_t *bytes = &job.arrays[PLANE_WORKSPACE].end;
     TRY(rounds_size(plan, job.variant->form, job.values, job.batch, &job.most, bytes));
-    if (*bytes > 0 && launch.workspace.handle)
-        TRY(attach(&job, PLANE_WORKSPACE, launch.workspace, WORKSPACE_ALIGNMENT));
+    if (*bytes > 0 && asked.workspace.handle)
+        TRY(attach(&job, PLANE_WORKSPACE, asked.workspace, WORKSPACE_ALIGNMENT));
     TRY(check_overlaps(&job));
-    return *bytes > 0 && !launch.workspace.handle ? run_in_kept_workspace(&job) : rounds_run(&job);
+    return *bytes > 0 && !asked.workspace.handle ? run_in_kept_workspace(&job) : rounds_run(&job);
 }
 
 fftgen_status fftgen_execute(const fftgen_plan *plan, const fftgen_launch *launch) {
