@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import subprocess
 import threading
 
@@ -173,6 +174,8 @@ def test_tuning_records_wisdom_that_plans_then_follow(tmp_path):
 @brief
 @compiled
 def test_other_threads_run_during_a_search_and_can_interrupt_it(tmp_path):
+    # A shell starts its background jobs with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     interrupter = threading.Timer(0.3, _thread.interrupt_main)
     interrupter.start()
     try:
@@ -180,3 +183,4 @@ def test_other_threads_run_during_a_search_and_can_interrupt_it(tmp_path):
             fftgen.tune("c2c f32 256 batch=8", budget=60, wisdom=tmp_path / "wisdom.txt")
     finally:
         interrupter.cancel()
+        signal.signal(signal.SIGINT, before)
