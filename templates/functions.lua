@@ -11,31 +11,25 @@ local window = require("window")
 ---@field batch_extents Value[]
 
 ---@class Chain
----@field shifts integer[] the transform's index i lies at (i + shift) % length, before any window
 ---@field side Side
 ---@field links TracedFunction[]
----@field windows table[]
+---@field windows Window[]
 local Chain = {}
 Chain.__index = Chain
 
 local functions = {}
 
+--- Loads a side's functions, and moves its windows by their shifts.
 ---@param problem Problem
 ---@param side Side
 ---@return Chain
 function functions.chain(problem, side)
   local links, shifts = ir.functions(side)
-  local windows = {}
-  for axis, kept in ipairs(problem[side].windows) do
-    windows[axis] = {
-      start = kept.start,
-      head = kept.head,
-      tail = kept.tail,
-      length = kept.length,
-      shift = shifts[axis],
-    }
+  local windows = problem[side].windows
+  for axis, each in ipairs(windows) do
+    each.shift = shifts[axis]
   end
-  return setmetatable({ shifts = shifts, side = side, links = links, windows = windows }, Chain)
+  return setmetatable({ side = side, links = links, windows = windows }, Chain)
 end
 
 --- What it gives for a point that the side does not store is for the caller to drop.

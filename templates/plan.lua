@@ -113,7 +113,6 @@ local function take_pass(axes, state, options)
   return { options = options, stages = stages, states = states, line_digits = lines, turn = turn }
 end
 
---- Loads each side's functions, and moves its windows by their shifts.
 ---@param problem Problem
 ---@return table<Side, Chain?>
 local function load_functions(problem)
@@ -121,9 +120,6 @@ local function load_functions(problem)
   for _, side in ipairs({ "input", "output" }) do
     if problem[side].functions ~= "" then
       chains[side] = require("functions").chain(problem, side)
-      for number, each in ipairs(problem[side].windows) do
-        each.shift = chains[side].shifts[number]
-      end
     end
   end
   return chains
