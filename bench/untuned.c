@@ -97,9 +97,9 @@ static bool time_row(const study *self, const row *timed, ratios *all) {
     }
     printf("%s\t%lld\t%.3f\t", words, (long long)report.batch, report.trips);
     if (report.peer_count > 0) {
-        double ratio = report.peers[0].seconds / report.seconds;
+        double ratio = report.peers[0]->seconds / report.seconds;
         add_ratio(all, ratio);
-        printf("%.3f\t%.3f", report.peers[0].trips, ratio);
+        printf("%.3f\t%.3f", report.peers[0]->trips, ratio);
     } else {
         printf("-\t-");
     }

@@ -29,7 +29,7 @@ static fftgen_status add_members(const fftgen_report *report, json_t *object) {
                                 output_number(report->copy_seconds), "plan_seconds",
                                 output_number(report->plan_seconds), "peers", "peer_errors")));
     for (size_t i = 0; i < report->peer_count; i++) {
-        const fftgen_peer *peer = &report->peers[i];
+        const fftgen_peer *peer = report->peers[i];
         TRY(survey_extend(json_object_get(object, "peers"),
                           json_pack("{so}", peer->name, output_number(peer->trips))));
         TRY(survey_extend(json_object_get(object, "peer_errors"),
@@ -47,8 +47,8 @@ static fftgen_status show(void *context, const fftgen_report *report, json_t *ob
     row->ours = report->ok ? report->trips : 0;
     for (size_t i = 0; i < report->peer_count; i++) {
         for (int peer = 0; peer < PEERS; peer++) {
-            if (strcmp(report->peers[i].name, peer_names[peer]) == 0)
-                row->peers[peer] = report->peers[i].trips;
+            if (strcmp(report->peers[i]->name, peer_names[peer]) == 0)
+                row->peers[peer] = report->peers[i]->trips;
         }
     }
     if (run->shown == 0)

@@ -1,5 +1,8 @@
 /* What the fftgen command does, as calls: emit, explain, check, bench, tune and wisdom. They are
  * in libfftgen only. Every `options` may be NULL, for the defaults.
+ *
+ * fftgen_candidate, fftgen_peer and fftgen_wisdom_entry are the library's, and a program only gets
+ * pointers to single ones. So they may grow at their ends with no `size`.
  */
 #ifndef FFTGEN_TOOLS_H
 #define FFTGEN_TOOLS_H
@@ -153,7 +156,7 @@ typedef struct fftgen_report {
 
     /* bench */
     double plan_seconds;
-    const fftgen_peer *peers;
+    const fftgen_peer *const *peers;
     size_t peer_count;
 
     /* tune */

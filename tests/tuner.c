@@ -169,16 +169,16 @@ static void test_bench(fftgen_rig *rig, const char *id) {
                   report.trips == report.seconds / report.copy_seconds && report.error > 0,
               "%s: it fills the bytes asked for, and is checked", id);
     for (size_t i = 0; i < report.peer_count; i++)
-        tap_check(report.peers[i].error > 0 && report.peers[i].error < 1e-6 &&
-                      report.peers[i].seconds > 1e-7,
-                  "%s: %s computes the same, and is timed", id, report.peers[i].name);
+        tap_check(report.peers[i]->error > 0 && report.peers[i]->error < 1e-6 &&
+                      report.peers[i]->seconds > 1e-7,
+                  "%s: %s computes the same, and is timed", id, report.peers[i]->name);
     options.peers = "cufft,vk";
     tap_refused(fftgen_bench(rig, PROBLEM, &options, &report), FFTGEN_INVALID, "cufft,vk",
                 "%s: an unknown peer", id);
     options.peers = "cufft";
     tap_check(fftgen_bench(rig, PROBLEM, &options, &report) == FFTGEN_OK &&
                   (report.peer_count == 0 ||
-                   (report.peer_count == 1 && strcmp(report.peers[0].name, "cufft") == 0)),
+                   (report.peer_count == 1 && strcmp(report.peers[0]->name, "cufft") == 0)),
               "%s: only the chosen peer runs", id);
     tap_refused(fftgen_bench(rig, PROBLEM " batch=0", &options, &report), FFTGEN_INVALID, "batch=0",
                 "%s: an empty batch is not timed", id);

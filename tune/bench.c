@@ -111,16 +111,17 @@ static fftgen_status measure_peer(fftgen_rig *rig, const peer *other, trial *dat
 /* A peer's failure is no failure of ours. */
 static void measure_peers(fftgen_rig *rig, const job *self, unsigned chosen, trial *data,
                           fftgen_report *report) {
-    report->peers = rig->peers;
+    report->peers = rig->reported_peers;
     for (size_t i = 0; i < PEER_COUNT; i++) {
         if (!(chosen & (1U << i)) || !peers[i]->create)
             continue;
-        fftgen_peer figures = {.name = peers[i]->name};
+        fftgen_peer *figures = &rig->peers[i];
+        *figures = (fftgen_peer){.name = peers[i]->name};
         void *state = NULL;
-        fftgen_status status = measure_peer(rig, peers[i], data, &state, &figures);
-        figures.trips = figures.seconds / report->copy_seconds;
+        fftgen_status status = measure_peer(rig, peers[i], data, &state, figures);
+        figures->trips = figures->seconds / report->copy_seconds;
         if (status == FFTGEN_OK)
-            rig->peers[report->peer_count++] = figures;
+            rig->reported_peers[report->peer_count++] = figures;
         else if (status != FFTGEN_UNSUPPORTED)
             options_warn(&self->options, "%s is left out of %s: %s", peers[i]->name,
                          report->problem, fftgen_error());

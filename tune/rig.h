@@ -27,6 +27,7 @@ struct fftgen_rig {
     text schedule;
     text default_schedule;
     fftgen_peer peers[PEER_COUNT];
+    const fftgen_peer *reported_peers[PEER_COUNT];
 };
 
 /* Starts a job on the rig's device. */

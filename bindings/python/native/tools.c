@@ -16,8 +16,8 @@ static int is_interrupted(void *Py_UNUSED(context), double Py_UNUSED(spent),
 static PyObject *report_facts(const fftgen_report *report) {
     PyObject *peers = PyDict_New();
     for (size_t i = 0; peers && i < report->peer_count; i++) {
-        PyObject *trips = PyFloat_FromDouble(report->peers[i].trips);
-        if (!trips || PyDict_SetItemString(peers, report->peers[i].name, trips) != 0)
+        PyObject *trips = PyFloat_FromDouble(report->peers[i]->trips);
+        if (!trips || PyDict_SetItemString(peers, report->peers[i]->name, trips) != 0)
             Py_CLEAR(peers);
         Py_XDECREF(trips);
     }
