@@ -1,5 +1,5 @@
-/* Complex transforms of every length up to 4096 keep the error bound. A short run takes the
- * lengths that need only butterflies, and a sample of the rest. */
+/* Complex transforms of every length up to 4096 keep the error bound. A short run takes a
+ * sample of them, and a slow one also all the lengths that need only butterflies. */
 #include "tests/interpreter/sweep.h"
 
 #define LARGEST_BUTTERFLY 31
@@ -12,7 +12,8 @@ static bool is_smooth(int length) {
 }
 
 static bool is_chosen(int length) {
-    return is_smooth(length) || length <= 128 || length % 97 == 0;
+    return length <= 128 || length % 97 == 0 ||
+           (is_smooth(length) && (tap_slow() || length % 16 == 0));
 }
 
 int main(int argc, char **argv) {

@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-#define SHORT_CASES 50
+#define SHORT_CASES 16
+#define SLOW_CASES 50
 #define FULL_CASES 1000
 
 /* The tiny profile reaches every path of several passes with little data. */
@@ -34,7 +35,8 @@ static void add_case(sweep *tally, size_t profile, uint64_t seed, bool is_schedu
 static void test_profile(size_t profile, bool is_schedule_random) {
     uint64_t first_seed = 1 + (2 * profile + is_schedule_random) * FULL_CASES;
     sweep tally = {0};
-    for (size_t index = 0; index < (tap_full() ? FULL_CASES : SHORT_CASES); index++)
+    size_t cases = tap_full() ? FULL_CASES : tap_slow() ? SLOW_CASES : SHORT_CASES;
+    for (size_t index = 0; index < cases; index++)
         if (tap_in_shard(index))
             add_case(&tally, profile, first_seed + index, is_schedule_random);
     char name[64];

@@ -20,7 +20,7 @@ run_tests() {
 
 if [ ! -f "$interpreted" ]; then
     tap_skip "it needs the build tree" "the Python package on the interpreter"
-elif python_thorough; then
+elif tap_slow; then
     run_tests interpreter "" LD_PRELOAD="$interpreted"
 else
     run_tests interpreter "not sweep" LD_PRELOAD="$interpreted"

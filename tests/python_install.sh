@@ -8,8 +8,8 @@
 
 name="installing the Python package"
 python_needs "$name" numpy pip hatchling
-if ! python_thorough; then
-    tap_skip "it builds the library three times; FFTGEN_TEST_FULL=1 runs it" "$name"
+if ! tap_slow; then
+    tap_skip "it builds the library three times; FFTGEN_TEST_SLOW=1 runs it" "$name"
     tap_finish
 fi
 if [ ! -e "$source_root/.git" ]; then

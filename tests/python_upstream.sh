@@ -16,8 +16,8 @@ name="NumPy's and SciPy's tests"
 python_needs "$name" numpy.lib.array_utils scipy pytest hypothesis
 if [ ! -f "$interpreted" ]; then
     tap_skip "it needs the build tree" "$name"
-elif ! python_thorough; then
-    tap_skip "they take minutes; FFTGEN_TEST_FULL=1 runs them" "$name"
+elif ! tap_slow; then
+    tap_skip "they take minutes; FFTGEN_TEST_SLOW=1 runs them" "$name"
 else
     run_suite numpy
     run_suite scipy

@@ -24,11 +24,3 @@ python_needs() {
         tap_finish
     done
 }
-
-# The slow Python tests run in full runs, and wherever Python is required.
-python_thorough() {
-    case ,${FFTGEN_TEST_REQUIRE:-}, in
-    *,python,*) ;;
-    *) tap_full ;;
-    esac
-}

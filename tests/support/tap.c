@@ -159,6 +159,10 @@ bool tap_full(void) {
     return strcmp(setting("FFTGEN_TEST_FULL", "0"), "0") != 0;
 }
 
+bool tap_slow(void) {
+    return strcmp(setting("FFTGEN_TEST_SLOW", "0"), "0") != 0 || tap_full();
+}
+
 bool tap_in_shard(size_t index) {
     const char *words = setting("FFTGEN_TEST_SHARD", "0/1");
     char *end = NULL;

@@ -41,6 +41,9 @@ _Noreturn void tap_bail(const char *format, ...) PRINTF_LIKE(1);
 
 /* Whether FFTGEN_TEST_FULL asks for the wide sweeps. */
 bool tap_full(void);
+/* Whether FFTGEN_TEST_SLOW asks for the tests that take minutes, as CI does. A full run has them.
+ */
+bool tap_slow(void);
 /* Whether case `index` falls to this run under FFTGEN_TEST_SHARD=i/n, where 0 <= i < n. */
 bool tap_in_shard(size_t index);
 /* Whether the environment variable is a comma-separated list that holds `word`. */

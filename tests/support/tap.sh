@@ -51,6 +51,10 @@ tap_full() {
     [ "${FFTGEN_TEST_FULL:-0}" != 0 ]
 }
 
+tap_slow() {
+    [ "${FFTGEN_TEST_SLOW:-0}" != 0 ] || tap_full
+}
+
 tap_finish() {
     echo "1..$tap_count"
     exit $((tap_failures > 0))
