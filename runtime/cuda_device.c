@@ -186,14 +186,16 @@ static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first
     CUpointer_attribute asked[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
     unsigned type = 0;
     unsigned is_managed = 0;
     CUcontext context = NULL;
     int ordinal = 0;
     CUdeviceptr start = 0;
     size_t size = 0;
-    void *answers[] = {&type, &is_managed, &context, &ordinal, &start, &size};
+    CUdeviceptr for_kernels = 0;
+    void *answers[] = {&type, &is_managed, &context, &ordinal, &start, &size, &for_kernels};
     CUdeviceptr address = (CUdeviceptr)(uintptr_t)handle;
     bool pushed = false;
     TRY(cuda_enter(device, &pushed));
@@ -201,6 +203,11 @@ static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first
                    CUDA_CALL(cuPointerGetAttributes, COUNT_OF(asked), asked, answers, address)));
     if (type == 0 || size == 0)
         return error_set(FFTGEN_INVALID, "%p is not an address that CUDA knows", handle);
+    /* Registered and write-combined memory may have a second address. */
+    if (type == CU_MEMORYTYPE_HOST && !is_managed && for_kernels != address)
+        return error_set(FFTGEN_INVALID,
+                         "kernels cannot reach %p: give what cuMemHostGetDevicePointer makes of it",
+                         handle);
     /* Memory from a pool belongs to a device, but to no context. */
     if (type == CU_MEMORYTYPE_DEVICE && !is_managed &&
         (context ? context != self->context : ordinal != self->id))

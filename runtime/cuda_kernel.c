@@ -33,6 +33,16 @@ static CUlaunchConfig configure(const cuda_kernel *self, unsigned blocks, CUstre
                             .numAttrs = 1};
 }
 
+/* A driver takes no cubin from a later major release than its own. */
+static fftgen_status load_compiled(const fftgen_device *device, const text *cubin,
+                                   CUmodule *module) {
+    fftgen_status status = CUDA_CALL(cuModuleLoadData, module, cubin->data);
+    if (status != FFTGEN_DEVICE_ERROR)
+        return status;
+    return error_set(status, "%s; NVRTC may be too new for the driver, which is for %s",
+                     fftgen_error(), device->profile.driver);
+}
+
 static fftgen_status load_module(const fftgen_device *device, const kernel_request *request,
                                  cuda_kernel *self) {
     text cubin = {0};
@@ -46,7 +56,7 @@ static fftgen_status load_module(const fftgen_device *device, const kernel_reque
         status = nvrtc_compile(request->name, request->source, device->profile.architecture,
                                request->cache, &cubin, NULL);
         if (status == FFTGEN_OK)
-            status = CUDA_CALL(cuModuleLoadData, &self->module, cubin.data);
+            status = load_compiled(device, &cubin, &self->module);
     }
     text_free(&cubin);
     return status;

@@ -47,6 +47,12 @@ static void read_text(cl_device_id id, cl_device_info which, char *to, int bytes
     snprintf(to, (size_t)bytes, "%.*s", bytes - 1, whole);
 }
 
+static bool has_extension(cl_device_id id, const char *name) {
+    char names[16384] = "";
+    opencl_api.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, sizeof names - 1, names, NULL);
+    return strstr(names, name) != NULL;
+}
+
 static bool is_gpu(cl_device_id id) {
     return (number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
 }
@@ -278,6 +284,10 @@ static fftgen_status check_device(const opencl_device *self, const char *version
         !number(self->id, CL_DEVICE_ENDIAN_LITTLE))
         return error_set(FFTGEN_UNSUPPORTED, "%s has no compiler, or is not little-endian",
                          profile->name);
+    char kind[32];
+    read_text(self->id, CL_DEVICE_PROFILE, kind, sizeof kind);
+    if (strcmp(kind, "EMBEDDED_PROFILE") == 0 && !has_extension(self->id, "cles_khr_int64"))
+        return error_set(FFTGEN_UNSUPPORTED, "%s has no 64-bit integers", profile->name);
     return FFTGEN_OK;
 }
 
@@ -292,7 +302,7 @@ fftgen_status fftgen_opencl_device(cl_command_queue queue, fftgen_device **devic
     read_text(facts.id, CL_DEVICE_VERSION, version, sizeof version);
     read_profile(facts.id, &facts.base.profile);
     TRY(check_device(&facts, version));
-    facts.is_nvidia = number(facts.id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR;
+    facts.has_nvidia_driver = has_extension(facts.id, "cl_nv_compiler_options");
     /* PoCL caches kernels itself, and compiles one again when it is asked for the binary. */
     facts.base.has_own_cache = strstr(version, "PoCL") || strstr(version, "pocl");
     opencl_device *self = malloc(sizeof *self);

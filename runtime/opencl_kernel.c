@@ -13,7 +13,7 @@ typedef struct {
 } opencl_kernel;
 
 static const char *build_options(const opencl_device *device) {
-    return device->is_nvidia ? "-cl-nv-verbose" : "-w";
+    return device->has_nvidia_driver ? "-cl-nv-verbose" : "-w";
 }
 
 static fftgen_status build(const opencl_device *device, cl_program program, kernel_usage *usage) {
@@ -86,7 +86,7 @@ static fftgen_status make_kernel(const opencl_device *device, const char *name,
     TRY(OPENCL_CALL(clGetKernelWorkGroupInfo, self->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                     sizeof most, &most, NULL));
     /* NVIDIA's driver understates the limit; its compiler fits a kernel to the size declared. */
-    if (most < self->threads && !device->is_nvidia)
+    if (most < self->threads && !device->has_nvidia_driver)
         return error_set(FFTGEN_UNSUPPORTED,
                          "it needs %zu work-items, and the driver allows it %zu", self->threads,
                          most);
@@ -94,7 +94,7 @@ static fftgen_status make_kernel(const opencl_device *device, const char *name,
     cl_ulong local = 0;
     TRY(OPENCL_CALL(clGetKernelWorkGroupInfo, self->kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
                     sizeof local, &local, NULL));
-    if (local > (cl_ulong)device->base.profile.shared_bytes && !device->is_nvidia)
+    if (local > (cl_ulong)device->base.profile.shared_bytes && !device->has_nvidia_driver)
         return error_set(FFTGEN_UNSUPPORTED, "it needs %zu bytes of local memory", (size_t)local);
     return FFTGEN_OK;
 }

@@ -39,8 +39,8 @@ typedef struct {
     cl_device_id id;
     cl_command_queue queue;
     cl_command_queue_properties properties;
-    bool is_nvidia;
-    opencl_chain *timed; /* stands for the device's own queue while a piece of work is timed */
+    bool has_nvidia_driver; /* Mesa and PoCL drive NVIDIA's cards too */
+    opencl_chain *timed;    /* stands for the device's own queue while a piece of work is timed */
 } opencl_device;
 
 fftgen_status opencl_check(cl_int result, const char *call);

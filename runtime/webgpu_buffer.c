@@ -42,11 +42,16 @@ void webgpu_release(fftgen_device *device, void *handle) {
     webgpu_api.wgpuBufferRelease(handle);
 }
 
+static fftgen_status need_usage(void *handle, WGPUBufferUsage usage, const char *refusal) {
+    if (webgpu_api.wgpuBufferGetUsage(handle) & usage)
+        return FFTGEN_OK;
+    return error_set(FFTGEN_INVALID, "%s", refusal);
+}
+
 /* A buffer's device cannot be asked for. Making a bind group or a copy finds a foreign one. */
 fftgen_status webgpu_inspect(fftgen_device *device, void *handle, int64_t *first, int64_t *end) {
     (void)device;
-    if (!(webgpu_api.wgpuBufferGetUsage(handle) & WGPUBufferUsage_Storage))
-        return error_set(FFTGEN_INVALID, "it lacks the Storage usage");
+    TRY(need_usage(handle, WGPUBufferUsage_Storage, "it lacks the Storage usage"));
     *first = 0;
     *end = (int64_t)(webgpu_api.wgpuBufferGetSize(handle) / WORD * WORD);
     return FFTGEN_OK;
@@ -73,9 +78,11 @@ static fftgen_status read_piece(webgpu_device *self, WGPUBuffer staging, fftgen_
         .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_mapped, .userdata1 = &result};
     webgpu_watch(self);
     webgpu_api.wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, moved, callback);
-    TRY(webgpu_verdict(self));
+    fftgen_status status = webgpu_verdict(self);
+    /* The callback comes whatever the verdict, and `result` must last until then. */
     while (atomic_load(&result) == 0)
         webgpu_wait(&self->base);
+    TRY(status);
     if (atomic_load(&result) != WGPUMapAsyncStatus_Success)
         return error_set(FFTGEN_DEVICE_ERROR, "WebGPU could not map a buffer to read it");
     const char *mapped = webgpu_api.wgpuBufferGetConstMappedRange(staging, 0, moved);
@@ -88,6 +95,7 @@ static fftgen_status read_piece(webgpu_device *self, WGPUBuffer staging, fftgen_
 fftgen_status webgpu_read(fftgen_device *device, fftgen_buffer from, void *to, int64_t bytes) {
     webgpu_device *self = (webgpu_device *)device;
     WGPUBuffer staging = NULL;
+    TRY(need_usage(from.handle, WGPUBufferUsage_CopySrc, "a read needs the CopySrc usage"));
     TRY(webgpu_make_buffer(self, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst,
                            least(bytes, STAGING_BYTES) + WORD, &staging));
     fftgen_status status = FFTGEN_OK;
@@ -122,6 +130,10 @@ static fftgen_status write_within_word(fftgen_device *device, fftgen_buffer to, 
 
 fftgen_status webgpu_write(fftgen_device *device, fftgen_buffer to, const void *from,
                            int64_t bytes) {
+    TRY(need_usage(to.handle, WGPUBufferUsage_CopyDst, "a write needs the CopyDst usage"));
+    if (to.offset % WORD != 0 || bytes % WORD != 0)
+        TRY(need_usage(to.handle, WGPUBufferUsage_CopySrc,
+                       "a write to part of a 32-bit word needs the CopySrc usage"));
     for (const char *at = from; bytes > 0;) {
         int64_t lead = to.offset % WORD;
         bool is_partial = lead > 0 || bytes < WORD;

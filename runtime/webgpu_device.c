@@ -246,6 +246,8 @@ static void close_device(fftgen_device *device) {
     webgpu_device *self = (webgpu_device *)device;
     if (self->is_ours)
         webgpu_wait(device);
+    /* A device that is released may report its loss, which must not replace the thread's error. */
+    caught = FFTGEN_DEVICE_ERROR;
     webgpu_api.wgpuQueueRelease(self->queue);
     webgpu_api.wgpuDeviceRelease(self->handle);
     pthread_mutex_destroy(&self->scope_lock);

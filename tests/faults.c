@@ -194,23 +194,6 @@ static void test_files(void) {
     sweep(&self, writing, FAULT_ALLOCATION, false, "replacing a bundle");
 }
 
-#ifdef HAVE_OPENCL
-static void test_opencl_limits(void) {
-    scene self = {
-        .device_name = "opencl", .source = pairs_bundle(PROBLEM, FFTGEN_OPENCL), .cache = "none"};
-    const char *version = mock_opencl_version;
-    mock_opencl_version = "OpenCL 1.1 mock";
-    tap_refused(open_device(&self), FFTGEN_UNSUPPORTED, "OpenCL 1.2", "an OpenCL 1.1 device");
-    mock_opencl_version = version;
-    mock_opencl_local_bytes = 32772;
-    tap_refused(open_device(&self) ? FFTGEN_OK : load_plan(&self), FFTGEN_UNSUPPORTED,
-                "local memory", "a kernel that the compiler gave too much local memory");
-    mock_opencl_local_bytes = 0;
-    clear_scene(&self);
-    fftgen_bundle_close(self.source);
-}
-#endif
-
 int main(int argc, char **argv) {
     tap_start(argc, argv);
     json_set_alloc_funcs(malloc, free);
@@ -220,7 +203,6 @@ int main(int argc, char **argv) {
 #endif
 #ifdef HAVE_OPENCL
     test_back_end("opencl", FFTGEN_OPENCL);
-    test_opencl_limits();
 #endif
 #ifdef HAVE_WEBGPU
     test_back_end("webgpu", FFTGEN_WGSL);

@@ -82,6 +82,23 @@ static void test_errors(fftgen_device *device, WGPUDevice handle, WGPUDevice oth
     fftgen_plan_destroy(plan);
 }
 
+static void test_transfers(fftgen_device *device, WGPUDevice handle) {
+    WGPUBufferDescriptor descriptor = {.usage = WGPUBufferUsage_Storage, .size = 8};
+    fftgen_buffer closed = {wgpuDeviceCreateBuffer(handle, &descriptor), 0, 0};
+    descriptor.usage |= WGPUBufferUsage_CopyDst;
+    fftgen_buffer inward = {wgpuDeviceCreateBuffer(handle, &descriptor), 0, 0};
+    char data[8] = "";
+    tap_refused(fftgen_buffer_write(device, closed, data, 8), FFTGEN_INVALID, "CopyDst",
+                "a write names the usage that it lacks");
+    tap_refused(fftgen_buffer_read(device, inward, data, 8), FFTGEN_INVALID, "CopySrc",
+                "so does a read");
+    tap_ok(fftgen_buffer_write(device, inward, data, 8), "whole words need CopyDst alone");
+    tap_refused(fftgen_buffer_write(device, inward, data, 6), FFTGEN_INVALID, "part of a 32-bit",
+                "part of a word is read first");
+    wgpuBufferRelease(closed.handle);
+    wgpuBufferRelease(inward.handle);
+}
+
 static void test_device(fftgen_device *opened, const fftgen_profile *unused, void *is_done) {
     (void)unused;
     test_bindings(opened);
@@ -109,6 +126,7 @@ static void test_device(fftgen_device *opened, const fftgen_profile *unused, voi
               "a program's device keeps the default limits");
     test_bindings(device);
     test_errors(device, handles[0], handles[1]);
+    test_transfers(device, handles[0]);
     fftgen_device_close(device);
     wgpuDeviceRelease(handles[0]);
     wgpuDeviceRelease(handles[1]);

@@ -13,7 +13,9 @@ endif
 mock_flags = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=strdup \
 	-Wl,--wrap=strndup,--wrap=library_load
 
-tap_programs += tests/faults.t tests/threads.t
+tap_programs += tests/drivers.t tests/faults.t tests/threads.t
+tests_drivers_t_SOURCES = tests/drivers.c $(mock_sources)
+tests_drivers_t_LDFLAGS = $(mock_flags)
 tests_faults_t_SOURCES = tests/faults.c $(mock_sources)
 tests_faults_t_LDFLAGS = $(mock_flags)
 tests_threads_t_SOURCES = tests/threads.c $(mock_sources)

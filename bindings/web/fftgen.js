@@ -491,6 +491,7 @@ export class Bundle {
 
   /** A file's bytes, checked against the manifest. @param {string} name */
   async file(name) {
+    if (!/^[\w-][\w.-]*$/.test(name)) throw new Error(`'${name}' cannot name a file of a bundle`);
     const bytes = new Uint8Array(await new Response(await this.#read(name)).arrayBuffer());
     if (hash(bytes) === this.manifest.files[name]?.hash) return bytes;
     throw new Error(`${name} does not match the bundle's manifest: it is stale or damaged`);

@@ -18,6 +18,7 @@ static atomic_long allocations;
 static atomic_long objects;
 static fault latest;
 atomic_long mock_breaches;
+struct mock_traits mock_traits;
 
 void mock_arm(fault_kind kind, long passes) {
     if (passes >= 0)

@@ -29,9 +29,20 @@ long mock_calls(fault_kind kind);
 long mock_live_allocations(void);
 long mock_live_objects(void);
 extern atomic_long mock_breaches;
-/* What the OpenCL device says of itself, and of each kernel's local memory. */
-extern const char *mock_opencl_version;
-extern size_t mock_opencl_local_bytes;
+
+/* How the drivers differ from the usual ones. All zero is usual. */
+extern struct mock_traits {
+    const char *opencl_version;
+    const char *opencl_profile;
+    const char *opencl_extensions;
+    unsigned opencl_vendor;
+    size_t opencl_local_bytes; /* that each kernel takes */
+    size_t opencl_items;       /* the most that it allows a kernel */
+    int nvrtc_release;         /* major * 100 + minor */
+    bool cuda_refuses_cubins;
+    bool cuda_memory_is_pinned;
+    bool cuda_has_second_addresses; /* for kernels */
+} mock_traits;
 
 /* The rest is for the drivers. */
 

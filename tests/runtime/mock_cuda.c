@@ -154,7 +154,10 @@ static CUresult inspect(unsigned count, CUpointer_attribute *asked, void **answe
                         CUdeviceptr address) {
     for (unsigned i = 0; i < count; i++) {
         if (asked[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *(unsigned *)answers[i] = CU_MEMORYTYPE_DEVICE;
+            *(unsigned *)answers[i] =
+                mock_traits.cuda_memory_is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+        if (asked[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+            *(CUdeviceptr *)answers[i] = mock_traits.cuda_has_second_addresses ? ~address : address;
         if (asked[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
             *(CUdeviceptr *)answers[i] = address;
         if (asked[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
@@ -182,6 +185,8 @@ static CUresult clear(CUdeviceptr to, unsigned char value, size_t bytes, CUstrea
 }
 
 static CUresult load_module(CUmodule *module, const void *image) {
+    if (mock_traits.cuda_refuses_cubins)
+        return CUDA_ERROR_INVALID_IMAGE;
     return create(__func__, (void **)module, 0);
 }
 

@@ -7,8 +7,6 @@
 
 #define ANSWER(role) (FAILS(role) ? CL_OUT_OF_RESOURCES : CL_SUCCESS)
 
-const char *mock_opencl_version = "OpenCL 1.2 mock";
-size_t mock_opencl_local_bytes;
 static char the_device;
 
 static void *create(const char *call, call_role role, void *owner, size_t bytes, cl_int *result) {
@@ -33,6 +31,17 @@ static cl_int tell(uint64_t value, void *to, size_t *bytes) {
     if (bytes)
         *bytes = sizeof value;
     return CL_SUCCESS;
+}
+
+/* NULL if the device's answer is a number. */
+static const char *text_for(cl_device_info which) {
+    if (which == CL_DEVICE_EXTENSIONS)
+        return mock_traits.opencl_extensions ? mock_traits.opencl_extensions : "";
+    if (which == CL_DEVICE_PROFILE)
+        return mock_traits.opencl_profile ? mock_traits.opencl_profile : "FULL_PROFILE";
+    if (which == CL_DEVICE_VERSION || which == CL_DEVICE_NAME || which == CL_DRIVER_VERSION)
+        return mock_traits.opencl_version ? mock_traits.opencl_version : "OpenCL 1.2 mock";
+    return NULL;
 }
 
 #define COUNTER(name, type, change)                                                                \
@@ -69,10 +78,12 @@ static cl_int describe_device(cl_device_id device, cl_device_info which, size_t 
                               size_t *bytes) {
     if (FAILS(CALL_OPTIONAL))
         return CL_OUT_OF_RESOURCES;
-    if (which == CL_DEVICE_VERSION || which == CL_DEVICE_NAME || which == CL_DRIVER_VERSION) {
-        snprintf(to, capacity, "%s", mock_opencl_version);
+    if (text_for(which)) {
+        snprintf(to, capacity, "%s", text_for(which));
         return CL_SUCCESS;
     }
+    if (which == CL_DEVICE_VENDOR_ID)
+        return tell(mock_traits.opencl_vendor, to, bytes);
     bool is_threads =
         which == CL_DEVICE_MAX_WORK_GROUP_SIZE || which == CL_DEVICE_MAX_WORK_ITEM_SIZES;
     return tell(is_threads ? 256 : which == CL_DEVICE_LOCAL_MEM_SIZE ? 32768 : 1 << 30, to, bytes);
@@ -157,6 +168,8 @@ static cl_int clear(cl_command_queue queue, cl_mem buffer, const void *pattern, 
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data) {
+    if (strstr(options, "-cl-nv") && !strstr(text_for(CL_DEVICE_EXTENSIONS), "cl_nv_compiler"))
+        return CL_INVALID_BUILD_OPTIONS;
     return ANSWER(CALL_OPTIONAL);
 }
 
@@ -177,7 +190,8 @@ static cl_int get_binary(cl_program program, cl_program_info which, size_t capac
 static cl_int describe_kernel(cl_kernel kernel, cl_device_id device,
                               cl_kernel_work_group_info which, size_t capacity, void *to,
                               size_t *bytes) {
-    tell(which == CL_KERNEL_LOCAL_MEM_SIZE ? mock_opencl_local_bytes : 256, to, bytes);
+    size_t items = mock_traits.opencl_items ? mock_traits.opencl_items : 256;
+    tell(which == CL_KERNEL_LOCAL_MEM_SIZE ? mock_traits.opencl_local_bytes : items, to, bytes);
     return ANSWER(CALL_NEEDED);
 }
 

@@ -27,7 +27,7 @@ static void *create(const char *call) {
 #define CREATED(X) X(ShaderModule) X(BindGroupLayout) X(PipelineLayout) X(ComputePipeline)         \
     X(BindGroup) X(CommandEncoder)
 #define RETAINED(X) X(Device) X(Buffer) X(ComputePipeline)
-#define RELEASED(X) CREATED(X) X(Device) X(Queue) X(Buffer) X(CommandBuffer) X(ComputePassEncoder)
+#define RELEASED(X) CREATED(X) X(Queue) X(Buffer) X(CommandBuffer) X(ComputePassEncoder)
 /* clang-format on */
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -99,6 +99,12 @@ static WGPUFuture request_device(WGPUAdapter adapter, const WGPUDeviceDescriptor
     done.callback(device ? WGPURequestDeviceStatus_Success : WGPURequestDeviceStatus_Error, device,
                   words, done.userdata1, done.userdata2);
     return (WGPUFuture){0};
+}
+
+static void release_device(WGPUDevice device) {
+    if (((mock_object *)device)->references == 1)
+        on_lost(NULL, WGPUDeviceLostReason_Destroyed, words, NULL, NULL);
+    mock_release(device);
 }
 
 static WGPUQueue get_queue(WGPUDevice device) {
@@ -212,6 +218,7 @@ void mock_webgpu(void) {
     webgpu_api.wgpuDeviceCreateBuffer = create_buffer;
     webgpu_api.wgpuBufferGetSize = get_size;
     webgpu_api.wgpuBufferGetUsage = get_usage;
+    webgpu_api.wgpuDeviceRelease = release_device;
     webgpu_api.wgpuBufferMapAsync = map;
     webgpu_api.wgpuBufferGetConstMappedRange = get_mapped;
     webgpu_api.wgpuBufferUnmap = unmap;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static const char *const back_ends[] = {
+const char *const back_ends[] = {
     [FFTGEN_CUDA] = "cuda", [FFTGEN_OPENCL] = "opencl", [FFTGEN_WGSL] = "webgpu"};
 
 static bool is_chosen(const fftgen_profile *profile) {

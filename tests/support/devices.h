@@ -4,6 +4,9 @@
 
 #include "tests/support/tap.h"
 
+/* By target, as fftgen_device_open takes them. */
+extern const char *const back_ends[FFTGEN_WGSL + 1];
+
 typedef void device_test(fftgen_device *device, const fftgen_profile *profile, void *context);
 
 /* Opens each device in turn, calls `test`, and closes it. FFTGEN_TEST_DEVICES, a list such as

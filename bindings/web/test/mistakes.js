@@ -59,6 +59,11 @@ export async function testMistakes(test, device) {
       "stale or damaged",
       () => planFrom((name, bytes) => name.endsWith(".wgsl") ? "" : bytes),
     ],
+    [
+      Error,
+      "'../0/manifest.json' cannot name a file",
+      () => planWith((m) => m.plans[0].variants[0].launches[0].source = "../0/manifest.json"),
+    ],
     [Error, "no WGSL kernels", () => planWith((m) => m.plans.forEach((p) => p.target = "cuda"))],
     [
       GPUPipelineError,
