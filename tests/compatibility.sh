@@ -39,6 +39,48 @@ wisdom_serves() {
     ! grep . warnings
 }
 
+# compile FOLDER_OF_HEADERS ARGUMENT...
+compile() {
+    folder=$1
+    shift
+    # shellcheck disable=SC2086 # Each holds several words.
+    ${FFTGEN_TEST_CC:-cc} -std=c11 -I"$folder" ${FFTGEN_TEST_OPENCL_CFLAGS:-} \
+        ${FFTGEN_TEST_MPI_CFLAGS:-} -fsyntax-only -x c "$@"
+}
+
+# offers_all FOLDER_OF_HEADERS RELEASED_HEADER
+offers_all() {
+    awk -f "$source_root/tests/support/interface.awk" "$2" >released.c && compile "$1" released.c
+}
+
+# edit_is_noticed SED_SCRIPT
+edit_is_noticed() {
+    mkdir -p edited
+    sed "$1" "$release/fftgen.h" >edited/fftgen.h
+    compile edited edited/fftgen.h && ! offers_all edited "$release/fftgen.h"
+}
+
+check_headers() {
+    for header in "$release"/*.h; do
+        name="${header##*/} offers all that it did"
+        if compile "$release" "$header" 2>/dev/null; then
+            tap_check "$name" offers_all "$source_root/include" "$header"
+        else
+            tap_skip "the header of its API is not installed" "$name"
+        fi
+    done
+    for edit in 's/INTERRUPTED = 9/INTERRUPTED = 10/' 's/double scale/int64_t scale/' \
+        's/^} fftgen_extra;/int more; &/' 's/int32_t dims;/int32_t more; &/' \
+        's/fftgen_version(/fftgen_release(/' 's/(size_t index/(int index/' 's/(-1)$/(-2)/'; do
+        tap_check "it would notice $edit" edit_is_noticed "$edit"
+    done
+}
+
+if [ -d "$source_root/include" ]; then
+    check_headers
+else
+    tap_skip "there is no source tree" "the headers offer all that they did"
+fi
 check_client client_then "a program built against 0.1's header runs 0.1's bundle"
 for symbols in "$release"/lib*.txt; do
     name=$(basename "$symbols" .txt)

@@ -22,7 +22,7 @@ tests_threads_t_SOURCES = tests/threads.c $(mock_sources)
 tests_threads_t_LDFLAGS = $(mock_flags)
 
 tap_scripts += tests/compatibility.sh
-tap_data += tests/releases
+tap_data += tests/releases tests/support/interface.awk
 tap_helpers += tests/client_then
 tests_client_then_SOURCES = tests/releases/0.1/client.c
 tests_client_then_CPPFLAGS = -I$(srcdir)/tests/releases/0.1

@@ -178,7 +178,10 @@ FFTGEN_API int64_t fftgen_plan_retained_bytes(const fftgen_plan *plan);
 
 /* A named launch argument, of which only the member for its type is read. A `?` in the problem is
  * the `integer` of "signal", "in_strideD", "out_strideD" or "batchD", where D counts from 0 along
- * that word's list. fftgen_plan_extra lists the others. Buffers are only read. */
+ * that word's list. fftgen_plan_extra lists the others. Buffers are only read.
+ *
+ * Programs make arrays of these, so it never grows. Like fftgen_buffer and fftgen_file, it is a
+ * plain value: an argument with more parts is several extras, each under a name of its own. */
 typedef struct fftgen_extra {
     const char *name;
     int64_t integer;

@@ -1,0 +1,215 @@
+/* What the fftgen command does, as calls: emit, explain, check, bench, tune and wisdom. They are
+ * in libfftgen only. Every `options` may be NULL, for the defaults.
+ *
+ * fftgen_candidate, fftgen_peer and fftgen_wisdom_entry are the library's, and a program only gets
+ * pointers to single ones. So they may grow at their ends with no `size`.
+ */
+#ifndef FFTGEN_TOOLS_H
+#define FFTGEN_TOOLS_H
+
+#include "fftgen.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FFTGEN_DEFAULT_BUDGET 8.0 /* seconds of tuning for one problem */
+
+/* A schedule that the tuner has finished with. */
+typedef struct fftgen_candidate {
+    const char *problem;
+    const char *schedule;
+    double estimate;     /* the cost model's trips */
+    double seconds;      /* for one launch; 0 if it was not timed */
+    double trips;        /* `seconds` over the time of a copy */
+    int32_t runs;        /* how many timings `seconds` rests on */
+    int32_t registers;   /* of its largest kernel; 0 if the back end does not say */
+    int32_t spill_bytes; /* likewise */
+    const char *failure; /* why it was skipped, or NULL */
+} fftgen_candidate;
+
+/* One set of options serves every call here. Each call ignores those that it has no use for. */
+typedef struct fftgen_tool_options {
+    size_t size;
+    /* A built-in profile's name or a profile file, to generate for. Beside a device, it lowers
+     * the device's limits to its own. */
+    const char *arch;
+    const char *schedule;  /* whole or partial; it overrides wisdom, and tuning starts from it */
+    const char *wisdom;    /* a wisdom file, or "none" for neither the user's nor the built-in */
+    const char *templates; /* a folder that overrides the built-in templates */
+    const fftgen_file *functions; /* as in fftgen_plan_options */
+    const char *cache;            /* the compiled-kernel cache's folder, or "none" */
+    int64_t workspace_limit;      /* bytes; 0: no limit */
+    void (*warn)(void *context, const char *message);
+    void *context; /* for every callback */
+
+    /* check, bench and tune */
+    uint64_t seed;
+    /* The values of the problem's `?`, and of any of its functions' extras, with buffers in host
+     * memory. Others take their defaults, or are invented, as is a convolution's filter. */
+    const fftgen_extra *extras;
+    size_t extra_count;
+    int32_t unaligned; /* check: give buffers no more than one element's alignment */
+    /* bench: the other libraries to run, such as "cufft,vkfft", or "none"; NULL: all of them. */
+    const char *peers;
+    /* bench and tune: the input that a problem without `batch=` is given; 0: 512 MiB on a GPU,
+     * and 16 MiB elsewhere. */
+    int64_t batch_bytes;
+
+    /* tune */
+    double budget; /* seconds for one problem; 0: the default */
+    /* Called often, on the calling thread. Return non-zero to stop. */
+    int (*progress)(void *context, double seconds_spent, double budget);
+    void (*candidate)(void *context, const fftgen_candidate *candidate);
+} fftgen_tool_options;
+
+#define FFTGEN_TOOL_OPTIONS_INIT                                                                   \
+    {                                                                                              \
+        sizeof(fftgen_tool_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL,   \
+            0, 0, NULL, 0, 0, NULL, NULL                                                           \
+    }
+
+/* Frees text that a call here handed over. */
+FFTGEN_API void fftgen_text_free(char *string);
+
+/* Without a device */
+
+/* The profile that `arch` names. NULL gives the target's portable default. */
+FFTGEN_API fftgen_status fftgen_profile_find(const char *arch, fftgen_target target,
+                                             fftgen_profile *profile);
+
+#define FFTGEN_TARGET_BIT(target) (1u << (target))
+#define FFTGEN_ALL_TARGETS 7u
+
+typedef struct fftgen_emit_request {
+    size_t size;
+    const char *const *problems;
+    size_t problem_count;
+    const char *const *schedules; /* NULL, or one for each problem; a NULL one is left to choose */
+    uint32_t targets;             /* FFTGEN_TARGET_BIT of each */
+    int32_t cubin;                /* compile the CUDA kernels too; other targets ignore it */
+    int32_t embed;                /* write the bundle as one C file in `folder` */
+    int32_t portable;            /* add variants for devices that cannot run the chosen schedules */
+    const fftgen_device *device; /* if not NULL, generate for it in place of `targets` */
+    const char *folder;
+    const char *name; /* the prefix of an embedded bundle's symbols; NULL: "fftgen_embedded" */
+} fftgen_emit_request;
+
+#define FFTGEN_EMIT_REQUEST_INIT                                                                   \
+    { sizeof(fftgen_emit_request), NULL, 0, NULL, 0, 0, 0, 0, NULL, NULL, NULL }
+
+/* Writes one bundle that holds every problem for every target, or fails and writes nothing. A
+ * convolution brings the problem that transforms its filter. */
+FFTGEN_API fftgen_status fftgen_emit(const fftgen_emit_request *request,
+                                     const fftgen_tool_options *options);
+
+/* Makes the source of a transform to call inside one's own kernel (docs/device-functions.md). Its
+ * names start with `name`, or if that is NULL with "fft". Free it with fftgen_text_free. */
+FFTGEN_API fftgen_status fftgen_device_function(fftgen_target target, const char *problem,
+                                                const char *name,
+                                                const fftgen_tool_options *options, char **source);
+
+typedef enum fftgen_explain_form {
+    FFTGEN_EXPLAIN_TREE = 0,
+    FFTGEN_EXPLAIN_JSON = 1,    /* one object */
+    FFTGEN_EXPLAIN_SCHEDULE = 2 /* the schedule's text alone */
+} fftgen_explain_form;
+
+/* Describes the schedule that fftgen_emit would use for `device`, or if that is NULL for `target`.
+ * The caller frees `description` with fftgen_text_free. */
+FFTGEN_API fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target,
+                                        const char *problem, fftgen_explain_form form,
+                                        const fftgen_tool_options *options, char **description);
+
+/* On a device */
+
+/* A device with the buffers, copy timings and other libraries that measuring needs, kept from one
+ * problem to the next. One thread uses it at a time, and closes it before the device. */
+typedef struct fftgen_rig fftgen_rig;
+
+FFTGEN_API fftgen_status fftgen_rig_open(fftgen_device *device, fftgen_rig **rig);
+FFTGEN_API void fftgen_rig_close(fftgen_rig *rig);
+
+/* Another library's figures for the same problem on the same buffers. */
+typedef struct fftgen_peer {
+    const char *name; /* "cufft" or "vkfft" */
+    double seconds;
+    double trips;
+    double error;
+} fftgen_peer;
+
+/* What it points to belongs to the rig, and lasts until the rig's next call. */
+typedef struct fftgen_report {
+    size_t size;
+    const char *problem;  /* canonical, as given */
+    const char *schedule; /* NULL if no plan was made, and then nothing below is set */
+    int64_t batch;        /* the outermost count that ran */
+    double error;         /* relative, in the L2 norm; NaN if the output holds one */
+    double bound;         /* the most that `error` may be */
+    int32_t ok;
+
+    /* bench and tune */
+    double seconds;      /* the median for one launch */
+    double copy_seconds; /* for the fastest copy that moves as many bytes */
+    double trips;        /* their ratio */
+    double copies;       /* `seconds` over the time to copy the input alone */
+
+    /* bench */
+    double plan_seconds;
+    const fftgen_peer *const *peers;
+    size_t peer_count;
+
+    /* tune */
+    const char *default_schedule; /* the cost model's choice */
+    double default_seconds;       /* 0 if it could not be timed */
+    double default_trips;
+    int32_t timed;   /* candidates */
+    int32_t skipped; /* candidates that spilled, or failed to compile, launch or verify */
+} fftgen_report;
+
+#define FFTGEN_REPORT_INIT                                                                         \
+    { sizeof(fftgen_report), NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, NULL, 0, 0, 0, 0 }
+
+/* Compares a plan's output on random input with a long-double reference, and proves that it wrote
+ * nothing else. On FFTGEN_WRONG_RESULT the report is filled in too. */
+FFTGEN_API fftgen_status fftgen_check(fftgen_rig *rig, const char *problem,
+                                      const fftgen_tool_options *options, fftgen_report *report);
+/* Times a plan against a copy and against the other libraries present, and checks its output. On
+ * FFTGEN_WRONG_RESULT the report is filled in too. */
+FFTGEN_API fftgen_status fftgen_bench(fftgen_rig *rig, const char *problem,
+                                      const fftgen_tool_options *options, fftgen_report *report);
+/* Searches for the fastest correct schedule, and records it as wisdom. On FFTGEN_INTERRUPTED the
+ * best so far, if there is one, is recorded and reported, and the next search starts from it. */
+FFTGEN_API fftgen_status fftgen_tune(fftgen_rig *rig, const char *problem,
+                                     const fftgen_tool_options *options, fftgen_report *report);
+
+/* Wisdom */
+
+typedef struct fftgen_wisdom_entry {
+    const char *device; /* its name, then its limits in brackets if `arch` lowered them */
+    const char *target; /* "cuda", "opencl" or "wgsl" */
+    const char *problem;
+    uint64_t functions; /* a hash of its functions' text; 0 if it has none */
+    int64_t batch;      /* the outermost count that it was tuned for */
+    const char *schedule;
+    double trips;
+    const char *driver;
+    const char *generator;
+    int32_t built_in; /* it ships in the library */
+} fftgen_wisdom_entry;
+
+/* Visits the entries of the options' wisdom file, and then the built-in ones. */
+FFTGEN_API fftgen_status fftgen_wisdom_list(const fftgen_tool_options *options,
+                                            void (*visit)(void *context,
+                                                          const fftgen_wisdom_entry *entry),
+                                            void *context);
+/* Merges the file `from` into the options' wisdom file. Of two entries for one thing, the faster
+ * stays. `taken`, which may be NULL, is set to the number of entries that were added or won. */
+FFTGEN_API fftgen_status fftgen_wisdom_merge(const char *from, const fftgen_tool_options *options,
+                                             size_t *taken);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
