@@ -18,18 +18,25 @@ stand_in apt-get 'echo "$*" >>asked; [ "$2" = update ]'
 
 # fails_in FOLDER
 fails_in() {
-    mkdir "$1" && cp "$source_root/quickstart" "$1" &&
-        ! PATH=$scratch/bin:$PATH sh "$1/quickstart" 2>complaint
+    mkdir -p "$1" && cp "$source_root/quickstart" "$1" &&
+        ! TMPDIR=$scratch PATH=$scratch/bin:$PATH sh "$1/quickstart" 2>complaint
 }
 
 asks_for_the_missing() {
     fails_in φ && grep -e '--no-install-recommends make libjansson-dev$' φ/asked
 }
 
+builds_elsewhere() {
+    fails_in 'a b' && cmp 'a b/build/source/quickstart' 'a b/quickstart' &&
+        (cd -P 'a b/build' && pwd) | grep -v ' '
+}
+
 refuses_a_space() {
-    fails_in 'a b' && grep 'a b.*has a space' complaint && [ "$(ls 'a b')" = quickstart ]
+    mkdir -p 'c d/build' && fails_in 'c d' && grep 'c d/build.*has a space' complaint &&
+        [ ! -e 'c d/asked' ]
 }
 
 tap_check "it installs the missing packages alone, and stops if that fails" asks_for_the_missing
-tap_check "a path with a space is refused before anything is installed" refuses_a_space
+tap_check "from a path with a space, it builds in one with none" builds_elsewhere
+tap_check "a build folder with a space is refused before anything is installed" refuses_a_space
 tap_finish
