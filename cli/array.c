@@ -1,6 +1,8 @@
 /* Copying between strided arrays. Numbers that change type go through a double. */
 #include "cli/array.h"
 
+#include "tune/half.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -35,38 +37,8 @@ typedef union {
     double f64;
 } number;
 
-/* The two formats of 16 bits differ only in how many are fraction. */
-typedef struct {
-    int fraction;
-    int bias;
-    unsigned infinity;
-} half_form;
-
-static half_form half_form_of(number_family family) {
-    return family == FAMILY_FLOAT ? (half_form){10, 15, 0x7C00} : (half_form){7, 127, 0x7F80};
-}
-
-static double half_decode(half_form form, unsigned bits) {
-    unsigned magnitude = bits & 0x7FFF;
-    double value = magnitude == form.infinity ? INFINITY : NAN;
-    if (magnitude < form.infinity) {
-        int exponent = (int)(magnitude >> form.fraction);
-        exponent += exponent == 0;
-        unsigned significand = magnitude - ((unsigned)(exponent - 1) << form.fraction);
-        value = ldexp(significand, exponent - form.bias - form.fraction);
-    }
-    return bits & 0x8000 ? -value : value;
-}
-
-static uint16_t half_encode(half_form form, double value) {
-    unsigned bits = isnan(value) ? 0x7FFF : form.infinity;
-    if (isfinite(value)) {
-        int exponent = ilogb(fmax(fabs(value), ldexp(1, 1 - form.bias))) + form.bias;
-        /* A significand that rounds up to 2 carries into the exponent, and at last to infinity. */
-        double significand = rint(ldexp(fabs(value), form.fraction + form.bias - exponent));
-        bits = (unsigned)fmin(ldexp(exponent - 1, form.fraction) + significand, form.infinity);
-    }
-    return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
+static scalar_type half_type(number_type type) {
+    return type.family == FAMILY_FLOAT ? TYPE_F16 : TYPE_BF16;
 }
 
 static double read_number(number_type type, const unsigned char *from) {
@@ -76,7 +48,7 @@ static double read_number(number_type type, const unsigned char *from) {
     if (type.family == FAMILY_FLOAT && type.bytes > 2)
         return type.bytes == 4 ? value.f32 : value.f64;
     if (type.family == FAMILY_FLOAT || type.family == FAMILY_BFLOAT)
-        return half_decode(half_form_of(type.family), value.u16);
+        return half_value(half_type(type), value.u16);
     bool is_signed = type.family == FAMILY_SIGNED;
     switch (type.bytes) {
     case 1:
@@ -98,7 +70,7 @@ static void write_number(number_type type, unsigned char *to, double value) {
     } else if (type.bytes == 4) {
         stored.f32 = (float)value;
     } else if (type.family == FAMILY_FLOAT || type.family == FAMILY_BFLOAT) {
-        stored.u16 = half_encode(half_form_of(type.family), value);
+        stored.u16 = half_bits(half_type(type), value);
     } else {
         int count = 1 << 8 * type.bytes;
         int least = type.family == FAMILY_SIGNED ? -count / 2 : 0;

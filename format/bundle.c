@@ -4,21 +4,12 @@
 #include "format/file.h"
 #include "format/manifest.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define HASH_TEXT 17
-
-const char *member_string(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-int64_t member_integer(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
 
 json_t *bundle_manifest(const fftgen_bundle *bundle) {
     return bundle->manifest;
@@ -127,43 +118,6 @@ static fftgen_status fetch(const char *folder, const fftgen_file *files, const c
     *file = (fftgen_file){name, text_string(content), content->length};
     text_free(&path);
     return status;
-}
-
-typedef struct {
-    fftgen_file file;
-    size_t done;
-    bool is_short; /* of memory */
-} json_feed;
-
-/* Jansson takes a failed allocation for bad syntax, or drops a character and goes on. Only errno
- * tells, and the next number resets that, so it is read before every byte. */
-static size_t feed_byte(void *to, size_t capacity, void *context) {
-    json_feed *self = context;
-    self->is_short |= errno == ENOMEM;
-    if (capacity == 0 || self->done == self->file.bytes)
-        return 0;
-    *(char *)to = ((const char *)self->file.data)[self->done++];
-    return 1;
-}
-
-fftgen_status file_json(fftgen_file file, json_t **value) {
-    json_feed feed = {.file = file};
-    json_error_t fault;
-    errno = 0;
-    *value = json_load_callback(feed_byte, &feed, JSON_REJECT_DUPLICATES, &fault);
-    if (!feed.is_short && errno != ENOMEM)
-        return *value ? FFTGEN_OK
-                      : error_set(FFTGEN_BAD_FILE, "%s, line %d: %s", file.name, fault.line,
-                                  fault.text);
-    /* An allocation that succeeds at its second try leaves that errno too. */
-    json_t *again = json_loadb(file.data, file.bytes, 0, NULL);
-    bool is_sound = json_equal(*value, again);
-    json_decref(again);
-    if (is_sound)
-        return FFTGEN_OK;
-    json_decref(*value);
-    *value = NULL;
-    return error_no_memory();
 }
 
 static fftgen_status parse_manifest(fftgen_bundle *self, fftgen_file file) {

@@ -2,9 +2,7 @@
 #ifndef FFTGEN_BUNDLE_H
 #define FFTGEN_BUNDLE_H
 
-#include "format/text.h"
-
-#include <jansson.h>
+#include "format/json.h"
 
 #define BUNDLE_FORMAT "fftgen-bundle"
 #define BUNDLE_VERSION 1
@@ -46,17 +44,7 @@ fftgen_status bundle_write(const fftgen_bundle *bundle, const char *folder);
 fftgen_status bundle_write_embedded(const fftgen_bundle *bundle, const char *name,
                                     const char *folder);
 
-/* Fails with FFTGEN_NO_MEMORY, or with FFTGEN_BAD_FILE and the line. The caller releases `value`.
- */
-fftgen_status file_json(fftgen_file file, json_t **value);
-/* Appends `value` with Jansson's `flags`. Like the writers, it is in libfftgen only. */
-void text_json(text *out, const json_t *value, size_t flags);
-
 /* "cuda", "opencl" or "wgsl". */
 const char *target_name(fftgen_target target);
-
-/* A member of a JSON object: NULL, or 0, if it is absent or of another type. */
-const char *member_string(const json_t *object, const char *key);
-int64_t member_integer(const json_t *object, const char *key);
 
 #endif

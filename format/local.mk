@@ -1,6 +1,6 @@
 libruntime_la_SOURCES += format/bundle.c format/bundle.h format/error.c format/error.h \
-	format/file.c format/file.h format/formula.c format/formula.h format/manifest.c \
-	format/manifest.h format/manifest_names.c format/manifest_names.h \
+	format/file.c format/file.h format/formula.c format/formula.h format/json.c format/json.h \
+	format/manifest.c format/manifest.h format/manifest_names.c format/manifest_names.h \
 	format/numbers.h format/problem.c format/problem.h format/problem_bind.c \
 	format/problem_check.c format/problem_filter.c format/problem_functions.c \
 	format/problem_parse.c format/problem_print.c format/problem_private.h \

@@ -99,8 +99,8 @@ ir_node *build_product(builder *self, ir_node *a, ir_node *b) {
     int64_t low = corners[0];
     int64_t high = corners[0];
     for (int i = 1; i < 4; i++) {
-        low = corners[i] < low ? corners[i] : low;
-        high = corners[i] > high ? corners[i] : high;
+        low = least(low, corners[i]);
+        high = greatest(high, corners[i]);
     }
     return binary(self, IR_PRODUCT, a, b, low, high);
 }
@@ -151,7 +151,7 @@ static ir_node *division(builder *self, ir_op op, ir_node *a, ir_node *b) {
     if (b->low < 1)
         build_fail(self, "a divisor may be zero or negative");
     if (b->op != IR_CONSTANT) {
-        int64_t below = b->high - 1 < a->high ? b->high - 1 : a->high;
+        int64_t below = least(b->high - 1, a->high);
         return binary(self, op, a, b, 0, op == IR_QUOTIENT ? a->high / b->low : below);
     }
     ir_node *quotient;
@@ -173,6 +173,5 @@ ir_node *build_minimum(builder *self, ir_node *a, ir_node *b) {
         return a;
     if (b->high <= a->low)
         return b;
-    return binary(self, IR_MINIMUM, a, b, a->low < b->low ? a->low : b->low,
-                  a->high < b->high ? a->high : b->high);
+    return binary(self, IR_MINIMUM, a, b, least(a->low, b->low), least(a->high, b->high));
 }

@@ -18,7 +18,7 @@ int64_t clamped_product(int64_t a, int64_t b) {
     int64_t product;
     if (__builtin_mul_overflow(a, b, &product))
         return (a < 0) == (b < 0) ? RANGE_LIMIT : -RANGE_LIMIT;
-    return product > RANGE_LIMIT ? RANGE_LIMIT : product < -RANGE_LIMIT ? -RANGE_LIMIT : product;
+    return greatest(least(product, RANGE_LIMIT), -RANGE_LIMIT);
 }
 
 static int64_t multiply_add(builder *self, int64_t a, int64_t b, int64_t c) {
@@ -59,16 +59,16 @@ void linear_add(builder *self, linear *form, int64_t factor, ir_node *node) {
 }
 
 void linear_range(const linear *form, int64_t *low, int64_t *high) {
-    long double least = (long double)form->constant;
-    long double most = least;
+    long double lowest = (long double)form->constant;
+    long double highest = lowest;
     for (int i = 0; i < form->count; i++) {
         const ir_node *node = form->terms[i].node;
         long double factor = (long double)form->terms[i].factor;
-        least += factor * (long double)(factor > 0 ? node->low : node->high);
-        most += factor * (long double)(factor > 0 ? node->high : node->low);
+        lowest += factor * (long double)(factor > 0 ? node->low : node->high);
+        highest += factor * (long double)(factor > 0 ? node->high : node->low);
     }
-    *low = clamped(least);
-    *high = clamped(most);
+    *low = clamped(lowest);
+    *high = clamped(highest);
 }
 
 bool linear_split(const linear *form, int64_t divisor, linear *whole, linear *rest) {
@@ -95,7 +95,7 @@ static bool needs_wide(const linear *form) {
     long double reach = 0;
     for (int i = 0; i < form->count; i++) {
         const ir_node *node = form->terms[i].node;
-        int64_t size = node->high > -node->low ? node->high : -node->low;
+        int64_t size = greatest(node->high, -node->low);
         reach += (long double)llabs(form->terms[i].factor) * (long double)size;
     }
     return reach > INT32_MAX;

@@ -96,7 +96,7 @@ ir_node *build_select(builder *self, ir_node *condition, ir_node *a, ir_node *b)
     ir_node like = {.op = IR_SELECT, .type = a->type, .operand = {condition, a, b}};
     if (a->type == IR_REAL)
         return build_value(self, like);
-    like.low = a->low < b->low ? a->low : b->low;
-    like.high = a->high > b->high ? a->high : b->high;
+    like.low = least(a->low, b->low);
+    like.high = greatest(a->high, b->high);
     return build_ranged(self, like);
 }

@@ -11,10 +11,6 @@ static const char *element_type(const ir_buffer *buffer) {
     return buffer->is_index ? "int" : (buffer->lanes == 2 ? pairs : scalars)[buffer->type];
 }
 
-static bool is_converted(const printer *self, const ir_buffer *buffer) {
-    return !buffer->is_index && buffer->type != self->kernel->precision;
-}
-
 static void define_conversions(printer *self, scalar_type type) {
     static const char *const decoders[] = {
         [TYPE_F16] = "float y;\n    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(y) : \"h\"(x));\n"
@@ -87,10 +83,10 @@ static void open_kernel(printer *self) {
 static void load(printer *self, const ir_node *node) {
     static const char *const forms[] = {"%s[%n]", "__ldcs(&%s[%n])", "__ldcg(&%s[%n])"};
     const ir_buffer *buffer = node->buffer;
-    if (is_converted(self, buffer))
+    if (kernel_converts(self->kernel, buffer))
         say(self, "from_%s(", scalar_name(buffer->type));
     say(self, forms[node->cache], buffer->name, node->operand[0]);
-    say(self, is_converted(self, buffer) ? ")" : "");
+    say(self, kernel_converts(self->kernel, buffer) ? ")" : "");
 }
 
 static void store(printer *self, const ir_node *node) {
@@ -105,7 +101,7 @@ static void store(printer *self, const ir_node *node) {
         say(self, "make_%s(", element_type(buffer));
     for (int lane = 0; lane < buffer->lanes; lane++) {
         say(self, lane ? ", " : "");
-        if (is_converted(self, buffer))
+        if (kernel_converts(self->kernel, buffer))
             say(self, "to_%s(%n)", scalar_name(buffer->type), node->operand[2 + lane]);
         else
             say(self, "%n", node->operand[2 + lane]);

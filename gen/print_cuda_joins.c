@@ -1,8 +1,16 @@
 /* The device functions through which blocks of a CUDA kernel reach and wait for each other. */
 #include "gen/print.h"
 
-static void define_mailbox(printer *self) {
+/* Ends a statement that stores the pair x in another block's tile. `more` adds operands. */
+static void say_store_operands(printer *self, const char *more) {
     const char *holder = self->is_double ? "d" : "f";
+    say(self,
+        "                 :: \"r\"(remote(tile, rank) + index * (unsigned)sizeof x), \"%s\"(x.x),\n"
+        "                    \"%s\"(x.y)%s : \"memory\");\n}\n\n",
+        holder, holder, more);
+}
+
+static void define_mailbox(printer *self) {
     say(self, "%s",
         "// A mailbox counts the bytes that other blocks of the cluster have sent to this one.\n"
         "static __device__ inline void open_mailbox(void *mailbox) {\n"
@@ -36,14 +44,10 @@ static void define_mailbox(printer *self) {
     say(self, "    asm volatile(\"st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.%s\"\n",
         scalar_name(self->kernel->precision));
     say(self, "                 \" %s;\"\n", "[%0], {%1, %2}, [%3]");
-    say(self,
-        "                 :: \"r\"(remote(tile, rank) + index * (unsigned)sizeof x), \"%s\"(x.x),\n"
-        "                    \"%s\"(x.y), \"r\"(remote(mailbox, rank)) : \"memory\");\n}\n\n",
-        holder, holder);
+    say_store_operands(self, ", \"r\"(remote(mailbox, rank))");
 }
 
 static void define_sending(printer *self) {
-    const char *holder = self->is_double ? "d" : "f";
     say(self, "%s",
         "static __device__ inline unsigned shared(const void *place) {\n"
         "    return __cvta_generic_to_shared(place);\n"
@@ -58,10 +62,7 @@ static void define_sending(printer *self) {
         IR_PAIR, IR_PAIR);
     say(self, "    asm volatile(\"st.shared::cluster.v2.%s %s;\"\n",
         scalar_name(self->kernel->precision), "[%0], {%1, %2}");
-    say(self,
-        "                 :: \"r\"(remote(tile, rank) + index * (unsigned)sizeof x), \"%s\"(x.x),\n"
-        "                    \"%s\"(x.y) : \"memory\");\n}\n\n",
-        holder, holder);
+    say_store_operands(self, "");
 }
 
 void cuda_define_joins(printer *self) {

@@ -33,7 +33,7 @@ static void open_kernel(printer *self) {
     const ir_kernel *kernel = self->kernel;
     const signature *parameters = self->parameters;
     if (self->is_double || kernel_stores(kernel, TYPE_F64))
-        say(self, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n");
+        say(self, OPENCL_DOUBLES);
     if (kernel_stores(kernel, TYPE_BF16))
         define_bf16(self);
     say(self, "__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(", kernel->threads,
@@ -66,7 +66,7 @@ static void open_kernel(printer *self) {
 static void load(printer *self, const ir_node *node) {
     const ir_buffer *buffer = node->buffer;
     const ir_node *index = node->operand[0];
-    bool converts = !buffer->is_index && buffer->type != self->kernel->precision;
+    bool converts = kernel_converts(self->kernel, buffer);
     if (converts)
         say(self, "convert_%t(", node->type);
     /* The index goes into the pointer, since vload's own offset is unsigned. */

@@ -13,7 +13,7 @@ static void put(printer *self, const char *string) {
     text_append(self->out, string, strlen(string));
 }
 
-static void put_value(printer *self, const ir_node *node, binding_power least);
+static void put_value(printer *self, const ir_node *node, binding_power needed);
 
 static bool is_wide(const printer *self, const ir_node *node) {
     return self->language->rules.has_wide && node->type == IR_WIDE;
@@ -34,13 +34,13 @@ static void put_real(printer *self, long double value) {
     put(self, self->is_double ? "" : "f");
 }
 
-static void put_as(printer *self, const ir_node *node, bool wide, binding_power least) {
+static void put_as(printer *self, const ir_node *node, bool wide, binding_power needed) {
     if (node->op == IR_CONSTANT && node->type != IR_REAL) {
         put_integer(self, node->integer, wide);
     } else if (wide && !is_wide(self, node)) {
         say(self, "(%t)%o", IR_WIDE, node);
     } else {
-        put_value(self, node, least);
+        put_value(self, node, needed);
     }
 }
 
@@ -71,16 +71,16 @@ static void put_integers(printer *self, const ir_node *node, const char *before,
     const ir_node *b = node->operand[1];
     bool wide = is_wide(self, node) || is_wide(self, a) || is_wide(self, b);
     bool narrows = wide && node->type == IR_INT;
-    binding_power least = node->type == IR_BOOL || *before ? ADDITIVE : TIGHT;
+    binding_power needed = node->type == IR_BOOL || *before ? ADDITIVE : TIGHT;
     say(self, narrows ? "(int)(%s" : "%s", before);
-    put_as(self, a, wide, least);
+    put_as(self, a, wide, needed);
     if ((node->op == IR_QUOTIENT || node->op == IR_REMAINDER) && is_by_power_of_two(node)) {
         bool shifts = node->op == IR_QUOTIENT;
         put(self, shifts ? " >> " : " & ");
         put_integer(self, shifts ? __builtin_ctzll((uint64_t)b->integer) : b->integer - 1, false);
     } else {
         put(self, sign);
-        put_as(self, b, wide, least);
+        put_as(self, b, wide, needed);
     }
     say(self, narrows ? "%s)" : "%s", after);
 }
@@ -228,7 +228,7 @@ static binding_power power_of(const ir_node *node) {
     }
 }
 
-static void put_value(printer *self, const ir_node *node, binding_power least) {
+static void put_value(printer *self, const ir_node *node, binding_power needed) {
     if (self->names[node->id]) {
         const char *letter = node->type == IR_BOOL ? "p"
                              : node->type == IR_INT || node->type == IR_WIDE
@@ -238,7 +238,7 @@ static void put_value(printer *self, const ir_node *node, binding_power least) {
         say(self, "%s%d", letter, self->names[node->id]);
         return;
     }
-    bool brackets = power_of(node) < least;
+    bool brackets = power_of(node) < needed;
     put(self, brackets ? "(" : "");
     say_definition(self, node);
     put(self, brackets ? ")" : "");

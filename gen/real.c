@@ -174,7 +174,9 @@ static ir_node *taylor_series(builder *self, ir_node *square, int first) {
     return sum;
 }
 
-static ir_node *by_digit(builder *self, ir_node *number, int half, ir_node *low, ir_node *high) {
+/* `low` where number % (2 * half) is below `half`, and `high` elsewhere. */
+static ir_node *by_half_period(builder *self, ir_node *number, int half, ir_node *low,
+                               ir_node *high) {
     ir_node *digit = build_remainder(self, number, build_integer(self, 2 * (int64_t)half));
     return build_select(self, build_less(self, digit, build_integer(self, half)), low, high);
 }
@@ -188,9 +190,9 @@ void build_root(builder *self, ir_node *k, int64_t n, ir_node *parts[2]) {
     ir_node *square = operation(self, IR_MULTIPLY, angle, angle, NULL);
     ir_node *cosine = taylor_series(self, square, 0);
     ir_node *sine = operation(self, IR_MULTIPLY, taylor_series(self, square, 1), angle, NULL);
-    ir_node *x = by_digit(self, quarters, 1, cosine, sine);
-    ir_node *y = by_digit(self, quarters, 1, sine, cosine);
+    ir_node *x = by_half_period(self, quarters, 1, cosine, sine);
+    ir_node *y = by_half_period(self, quarters, 1, sine, cosine);
     ir_node *next = build_sum(self, quarters, 1, build_integer(self, 1));
-    parts[0] = by_digit(self, next, 2, x, build_scaled(self, -1, x));
-    parts[1] = by_digit(self, quarters, 2, build_scaled(self, -1, y), y);
+    parts[0] = by_half_period(self, next, 2, x, build_scaled(self, -1, x));
+    parts[1] = by_half_period(self, quarters, 2, build_scaled(self, -1, y), y);
 }

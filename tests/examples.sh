@@ -39,6 +39,12 @@ example cuda cuda_graph
 example opencl opencl_events
 example webgpu webgpu_encoder
 
+[ ! -x "$fftgen" ] || tap_check "the command writes a device function for each target" \
+    "$fftgen" "c2c f32 256 batch=4 norm=backward" --device-function --target all -o .
+example cuda lowpass/cuda
+example opencl lowpass/opencl fft.cl "$source_root/examples/lowpass/lowpass.cl"
+example webgpu lowpass/webgpu fft.wgsl "$source_root/examples/lowpass/lowpass.wgsl"
+
 # A second of stereo at 8 kHz, with a chunk to pass over. The first channel is a tone of 2 kHz.
 {
     printf 'RIFF\060\175\0\0WAVEfmt \020\0\0\0\1\0\2\0\100\037\0\0\0\175\0\0\4\0\020\0'

@@ -9,7 +9,8 @@ libtesting_la_SOURCES += tests/interpreter/arithmetic.c tests/interpreter/device
 	tests/interpreter/layout.c tests/interpreter/machine.h tests/interpreter/memory.c \
 	tests/interpreter/order.c tests/interpreter/scalars.c tests/interpreter/sketch.c \
 	tests/interpreter/sketch.h tests/interpreter/sweep.c tests/interpreter/sweep.h \
-	tests/interpreter/traffic.c tests/interpreter/verify.c tests/interpreter/verify.h
+	tests/interpreter/traffic.c tests/interpreter/verify.c tests/interpreter/verify.h \
+	tests/support/host_device.c tests/support/host_device.h
 
 tap_programs += tests/interpreter_c2c.t tests/interpreter_faults.t tests/interpreter_random.t \
 	tests/interpreter_real.t tests/interpreter_traffic.t tests/interpreter_values.t \

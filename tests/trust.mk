@@ -41,7 +41,6 @@ tests_client_now_LDADD = libfftgen.la -lm
 EXTRA_PROGRAMS += fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/json.c tests/fuzz/main.c tests/fuzz/manifest.c \
 	tests/fuzz/npy.c tests/fuzz/texts.c cli/array.c cli/npy.c
-fuzzer_LDADD = $(internal_libs)
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 
 FUZZ_SECONDS = 600

@@ -1,6 +1,8 @@
 /* The stored types' bits and ranges. */
 #include "tune/scalars.h"
 
+#include "tune/half.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -60,37 +62,6 @@ long double random_scalar(scalar_type type, uint64_t counter) {
     return lowest + floorl(unit * (scalar_clamp(type, INFINITY) + 1 - lowest));
 }
 
-static float half_value(uint16_t bits) {
-    int exponent = (bits >> 10) & 31;
-    int fraction = bits & 1023;
-    float size;
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    else if (exponent == 0)
-        size = ldexpf((float)fraction, -24);
-    else
-        size = ldexpf((float)(fraction + 1024), exponent - 25);
-    return bits >> 15 ? -size : size;
-}
-
-/* `value` is one that the format holds exactly. */
-static uint16_t half_bits(float value) {
-    int sign = signbit(value) ? 0x8000 : 0;
-    float size = fabsf(value);
-    if (isnan(size))
-        return 0x7e00;
-    if (size < 0x1p-14F)
-        return (uint16_t)(sign | (int)ldexpf(size, 24));
-    int exponent;
-    int fraction = (int)ldexpf(frexpf(size, &exponent), 11) - 1024;
-    return (uint16_t)(sign | (exponent + 14) << 10 | fraction);
-}
-
-typedef union {
-    float value;
-    uint32_t bits;
-} single;
-
 long double scalar_read(scalar_type type, const void *plane, int64_t index) {
     switch (type) {
     case TYPE_I8:
@@ -100,9 +71,8 @@ long double scalar_read(scalar_type type, const void *plane, int64_t index) {
     case TYPE_I16:
         return ((const int16_t *)plane)[index];
     case TYPE_F16:
-        return half_value(((const uint16_t *)plane)[index]);
     case TYPE_BF16:
-        return (single){.bits = (uint32_t)((const uint16_t *)plane)[index] << 16}.value;
+        return half_value(type, ((const uint16_t *)plane)[index]);
     case TYPE_F32:
         return ((const float *)plane)[index];
     default:
@@ -123,10 +93,8 @@ void scalar_write(scalar_type type, void *plane, int64_t index, long double valu
         ((int16_t *)plane)[index] = (int16_t)value;
         break;
     case TYPE_F16:
-        ((uint16_t *)plane)[index] = half_bits((float)value);
-        break;
     case TYPE_BF16:
-        ((uint16_t *)plane)[index] = (uint16_t)((single){.value = (float)value}.bits >> 16);
+        ((uint16_t *)plane)[index] = half_bits(type, (double)value);
         break;
     case TYPE_F32:
         ((float *)plane)[index] = (float)value;

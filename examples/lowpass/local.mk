@@ -1,8 +1,7 @@
-## Device functions inside a program's own kernels. tests/lowpass.sh runs them.
+## Device functions inside a program's own kernels. tests/examples.sh runs them.
 EXTRA_DIST += examples/lowpass/lowpass.cu examples/lowpass/lowpass.h
 
 if GENERATOR
-tap_scripts += tests/lowpass.sh
 tap_data += examples/lowpass/lowpass.cl examples/lowpass/lowpass.wgsl
 
 if HAVE_OPENCL

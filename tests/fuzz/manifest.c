@@ -1,8 +1,8 @@
 /* The target for manifests. It opens one, loads its plans on a device of host memory, and runs them
  * from host arrays of the exact size, so that the sanitizer sees any overrun. Its kernels only
  * touch the ends of what they are bound to. */
-#include "runtime/backend.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/host_device.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,24 +14,20 @@
 
 static const char zeros[MOST_BYTES];
 
+/* A handle is the address of `data`. */
 typedef struct {
     int64_t bytes;
     char data[];
 } block;
 
+static block *block_of(void *handle) {
+    return (block *)((char *)handle - offsetof(block, data));
+}
+
 static void touch(fftgen_buffer buffer, int64_t bytes) {
-    const block *memory = buffer.handle;
+    const block *memory = block_of(buffer.handle);
     fuzz_require(buffer.offset >= 0 && bytes > 0 && bytes <= memory->bytes - buffer.offset,
                  "the device is kept inside its buffers");
-}
-
-static void close_device(fftgen_device *device) {
-    free(device);
-}
-
-static fftgen_status wait_device(fftgen_device *device) {
-    (void)device;
-    return FFTGEN_OK;
 }
 
 static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handle) {
@@ -40,42 +36,27 @@ static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handl
     if (!memory)
         return error_no_memory();
     memory->bytes = bytes;
-    *handle = memory;
+    *handle = memory->data;
     return FFTGEN_OK;
 }
 
 static void release(fftgen_device *device, void *handle) {
     (void)device;
-    free(handle);
+    free(block_of(handle));
 }
 
 static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first, int64_t *end) {
     (void)device;
     *first = 0;
-    *end = ((block *)handle)->bytes;
-    return FFTGEN_OK;
-}
-
-static fftgen_status write_buffer(fftgen_device *device, fftgen_buffer to, const void *from,
-                                  int64_t bytes) {
-    (void)device;
-    memcpy(((block *)to.handle)->data + to.offset, from, (size_t)bytes);
-    return FFTGEN_OK;
-}
-
-static fftgen_status read_buffer(fftgen_device *device, fftgen_buffer from, void *to,
-                                 int64_t bytes) {
-    (void)device;
-    memcpy(to, ((block *)from.handle)->data + from.offset, (size_t)bytes);
+    *end = block_of(handle)->bytes;
     return FFTGEN_OK;
 }
 
 static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,
                              kernel_usage *usage) {
-    (void)device, (void)request;
+    (void)request;
     *usage = (kernel_usage){0};
-    *kernel = malloc(1);
-    return *kernel ? FFTGEN_OK : error_no_memory();
+    return allocate(device, 1, kernel);
 }
 
 static fftgen_status dispatch(fftgen_device *device, void *stream, const kernel_call *call) {
@@ -85,25 +66,18 @@ static fftgen_status dispatch(fftgen_device *device, void *stream, const kernel_
     return FFTGEN_OK;
 }
 
-static fftgen_status clear(fftgen_device *device, void *stream, fftgen_buffer buffer,
-                           int64_t bytes) {
-    (void)device, (void)stream;
-    touch(buffer, bytes);
-    return FFTGEN_OK;
-}
-
 static const backend host_backend = {.name = "host",
-                                     .close = close_device,
-                                     .wait = wait_device,
+                                     .close = host_device_close,
+                                     .wait = host_device_wait,
                                      .allocate = allocate,
                                      .release = release,
                                      .inspect = inspect,
-                                     .write = write_buffer,
-                                     .read = read_buffer,
+                                     .write = host_device_write,
+                                     .read = host_device_read,
                                      .compile = compile,
                                      .discard = release,
                                      .dispatch = dispatch,
-                                     .clear = clear};
+                                     .clear = host_device_clear};
 
 /* Memory for both planes of a side, or NULL if that is large. `origin` is its index 0. */
 static char *make_side(const fftgen_plan *plan, const fftgen_launch *launch, fftgen_side side,

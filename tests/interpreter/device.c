@@ -2,6 +2,7 @@
 #include "tests/interpreter/device.h"
 
 #include "gen/manifest.h"
+#include "tests/support/host_device.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,11 +31,6 @@ static void close_device(fftgen_device *device) {
         generate_free(self->programs[index]);
     fftgen_bundle_close(self->bundle);
     free(self);
-}
-
-static fftgen_status wait_idle(fftgen_device *device) {
-    (void)device;
-    return FFTGEN_OK;
 }
 
 static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handle) {
@@ -174,7 +170,7 @@ static fftgen_status dispatch(fftgen_device *device, void *stream, const kernel_
 static const backend interpreter_backend = {.name = "interpreter",
                                             .has_addresses = true,
                                             .close = close_device,
-                                            .wait = wait_idle,
+                                            .wait = host_device_wait,
                                             .allocate = allocate,
                                             .release = release,
                                             .inspect = inspect,

@@ -4,6 +4,7 @@
 #include "fftgen-cuda.h"
 #include "format/profile.h"
 #include "tests/interpreter/device.h"
+#include "tests/support/host_device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,10 +17,6 @@
 /* What the latest launch on a stream was given, for the tests to read. */
 FFTGEN_API struct CUstream_st *interpreted_stream;
 FFTGEN_API int interpreted_had_workspace;
-
-static char *start_of(fftgen_buffer buffer) {
-    return (char *)buffer.handle + buffer.offset;
-}
 
 static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handle) {
     (void)device;
@@ -40,28 +37,6 @@ static fftgen_status inspect(fftgen_device *device, void *handle, int64_t *first
     (void)handle;
     *first = 0;
     *end = ANY_SIZE;
-    return FFTGEN_OK;
-}
-
-static fftgen_status write_buffer(fftgen_device *device, fftgen_buffer to, const void *from,
-                                  int64_t bytes) {
-    (void)device;
-    memcpy(start_of(to), from, (size_t)bytes);
-    return FFTGEN_OK;
-}
-
-static fftgen_status read_buffer(fftgen_device *device, fftgen_buffer from, void *to,
-                                 int64_t bytes) {
-    (void)device;
-    memcpy(to, start_of(from), (size_t)bytes);
-    return FFTGEN_OK;
-}
-
-static fftgen_status clear(fftgen_device *device, void *stream, fftgen_buffer buffer,
-                           int64_t bytes) {
-    (void)device;
-    (void)stream;
-    memset(start_of(buffer), 0, (size_t)bytes);
     return FFTGEN_OK;
 }
 
@@ -88,18 +63,14 @@ static fftgen_status refuse_source(fftgen_device *device, const kernel_request *
     return error_set(FFTGEN_UNSUPPORTED, "the interpreter cannot compile %s", request->name);
 }
 
-static void close_device(fftgen_device *device) {
-    free(device);
-}
-
 static void use_host_memory(backend *api) {
     api->has_addresses = true;
     api->allocate = allocate;
     api->release = release;
     api->inspect = inspect;
-    api->write = write_buffer;
-    api->read = read_buffer;
-    api->clear = clear;
+    api->write = host_device_write;
+    api->read = host_device_read;
+    api->clear = host_device_clear;
     api->dispatch = dispatch;
 }
 
@@ -114,7 +85,7 @@ fftgen_status fftgen_device_list(size_t index, fftgen_profile *profile) {
 
 /* The binding opens one device at a time. */
 fftgen_status fftgen_device_open(const char *name, fftgen_device **device) {
-    static backend api = {.name = "cuda", .close = close_device, .compile = refuse_source};
+    static backend api = {.name = "cuda", .close = host_device_close, .compile = refuse_source};
     const char *index = name ? strchr(name, ':') : NULL;
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
     TRY(fftgen_device_list(index ? strtoul(index + 1, NULL, 10) : 0, &profile));

@@ -1,0 +1,49 @@
+/* Reading JSON, by way of Jansson. */
+#include "format/json.h"
+
+#include <errno.h>
+
+const char *member_string(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+int64_t member_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+typedef struct {
+    fftgen_file file;
+    size_t done;
+    bool is_short; /* of memory */
+} json_feed;
+
+/* Jansson takes a failed allocation for bad syntax, or drops a character and goes on. Only errno
+ * tells, and the next number resets that, so it is read before every byte. */
+static size_t feed_byte(void *to, size_t capacity, void *context) {
+    json_feed *self = context;
+    self->is_short |= errno == ENOMEM;
+    if (capacity == 0 || self->done == self->file.bytes)
+        return 0;
+    *(char *)to = ((const char *)self->file.data)[self->done++];
+    return 1;
+}
+
+fftgen_status file_json(fftgen_file file, json_t **value) {
+    json_feed feed = {.file = file};
+    json_error_t fault;
+    errno = 0;
+    *value = json_load_callback(feed_byte, &feed, JSON_REJECT_DUPLICATES, &fault);
+    if (!feed.is_short && errno != ENOMEM)
+        return *value ? FFTGEN_OK
+                      : error_set(FFTGEN_BAD_FILE, "%s, line %d: %s", file.name, fault.line,
+                                  fault.text);
+    /* An allocation that succeeds at its second try leaves that errno too. */
+    json_t *again = json_loadb(file.data, file.bytes, 0, NULL);
+    bool is_sound = json_equal(*value, again);
+    json_decref(again);
+    if (is_sound)
+        return FFTGEN_OK;
+    json_decref(*value);
+    *value = NULL;
+    return error_no_memory();
+}
