@@ -31,10 +31,15 @@ static void define_mailbox(printer *self) {
         "    asm volatile(\"fence.acq_rel.cluster;\" ::: \"memory\");\n"
         "#endif\n"
         "}\n\n"
+        "// Here too only shared memory needs the fence.\n"
         "static __device__ inline void receive(void *mailbox, int phase) {\n"
-        "    asm volatile(\"{ .reg .pred done; again:\"\n"
-        "                 \" mbarrier.try_wait.parity.shared.b64 done, [%0], %1; @!done bra "
-        "again; }\"\n"
+        "    asm volatile(\"{ .reg .pred done; again: mbarrier.try_wait.parity\"\n"
+        "#if __CUDACC_VER_MAJOR__ >= 13\n"
+        "                 \".relaxed.cluster.shared.b64 done, [%0], %1; @!done bra again; }\"\n"
+        "                 \"fence.acquire.sync_restrict::shared::cluster.cluster;\"\n"
+        "#else\n"
+        "                 \".acquire.cluster.shared.b64 done, [%0], %1; @!done bra again; }\"\n"
+        "#endif\n"
         "                 :: \"r\"(shared(mailbox)), \"r\"(phase) : \"memory\");\n"
         "}\n\n");
     say(self,
