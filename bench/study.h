@@ -13,6 +13,7 @@ typedef struct {
     int count;           /* 0: the study's own */
     uint64_t counter;
     text words;
+    text drawn; /* the problems so far, each between two line ends */
 } study;
 
 typedef struct {

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* A third fit on chip, and the rest are long, of any length, or in several dimensions. */
-static const char *draw_problem(study *self) {
+static void draw_words(study *self) {
     static const char *const kinds[] = {"c2c", "c2c", "c2c", "c2c", "r2c", "c2r"};
     static const struct {
         int rank;
@@ -24,8 +24,6 @@ static const char *draw_problem(study *self) {
         bool smooth;
     } forms[] = {{1, 4, 14, true},  {1, 4, 14, true},   {1, 15, 21, true},
                  {1, 6, 16, false}, {2, 5, 10.5, true}, {3, 4, 7, true}};
-    if (self->problem)
-        return self->problem;
     text_free(&self->words);
     const char *kind = kinds[below(self, COUNT_OF(kinds))];
     bool f64 = below(self, 4) == 0 && self->rig->device->profile.f64;
@@ -37,6 +35,23 @@ static const char *draw_problem(study *self) {
         text_printf(&self->words, "%c%lld", axis ? 'x' : ' ',
                     (long long)draw_length(self, bits, forms[form].smooth));
     }
+}
+
+static bool is_new(study *self) {
+    text line = {0};
+    text_printf(&line, "\n%s\n", text_string(&self->words));
+    bool is_absent = line.failed || !strstr(text_string(&self->drawn), line.data);
+    text_printf(&self->drawn, "%s", text_string(&line));
+    text_free(&line);
+    return is_absent;
+}
+
+static const char *draw_problem(study *self) {
+    if (self->problem)
+        return self->problem;
+    do
+        draw_words(self);
+    while (!is_new(self));
     return text_string(&self->words);
 }
 
@@ -79,6 +94,7 @@ static fftgen_status tune_all(study *self, int share) {
     summarise(&all, "the model's time over the tuned");
     summarise(&seconds, "the seconds of a search");
     self->counter = first_draw;
+    text_free(&self->drawn);
     return share ? search_longer(self, trips, (all.count + share - 1) / share) : FFTGEN_OK;
 }
 
@@ -127,7 +143,8 @@ static fftgen_status enter_random(study *self, const job *tuned, field *builders
         text schedule = {0};
         status = generate_random_schedule(&request, self->counter++, &schedule);
         if (status == FFTGEN_OK)
-            status = field_enter(builders, text_string(&schedule), 0, FROM_RANKING, i, NULL);
+            status =
+                field_enter(builders, &(candidate){.schedule = schedule.data}, CHALLENGER, NULL);
         text_free(&schedule);
     }
     return status;
@@ -146,7 +163,8 @@ static fftgen_status study_sample(study *self) {
     entrant *winner = NULL;
     fftgen_status status = field_start(&builders, &tuned, self->rig->device, INFINITY);
     if (status == FFTGEN_OK)
-        status = field_enter(&builders, report.schedule, 0, FROM_SEED, 0, &winner);
+        status = field_enter(&builders, &(candidate){.schedule = self->rig->schedule.data}, SEED,
+                             &winner);
     if (status == FFTGEN_OK)
         status = enter_random(self, &tuned, &builders);
     if (status == FFTGEN_OK)
@@ -313,6 +331,7 @@ int main(int argc, char **argv) {
     if (status != FFTGEN_OK)
         (void)fprintf(stderr, "tuning: %s %s\n", text_string(&self.words), fftgen_error());
     text_free(&self.words);
+    text_free(&self.drawn);
     fftgen_rig_close(self.rig);
     fftgen_device_close(device);
     return status != FFTGEN_OK;

@@ -12,12 +12,14 @@ void candidate_list_free(candidate_list *list) {
     *list = (candidate_list){0};
 }
 
-static fftgen_status list_of(const ranking *pool, size_t limit, candidate_list *list) {
+static fftgen_status list_of(const setting *where, const ranking *pool, size_t limit,
+                             candidate_list *list) {
     size_t count = pool->count < limit ? pool->count : limit;
     list->items = calloc(count + 1, sizeof(candidate));
     if (!list->items)
         return error_no_memory();
     for (; list->count < count; list->count++) {
+        TRY(traits_of(where, &pool->items[list->count], &list->items[list->count].traits));
         text words = {0};
         schedule_print(&pool->items[list->count].plan, &words);
         list->items[list->count].trips = pool->items[list->count].trips;
@@ -26,9 +28,9 @@ static fftgen_status list_of(const ranking *pool, size_t limit, candidate_list *
     return FFTGEN_OK;
 }
 
-static fftgen_status finish(fftgen_status status, ranking *pool, size_t limit,
+static fftgen_status finish(fftgen_status status, const setting *where, ranking *pool, size_t limit,
                             candidate_list *list) {
-    status = status ? status : list_of(pool, limit, list);
+    status = status ? status : list_of(where, pool, limit, list);
     ranking_free(pool);
     if (status)
         candidate_list_free(list);
@@ -37,14 +39,16 @@ static fftgen_status finish(fftgen_status status, ranking *pool, size_t limit,
 
 fftgen_status generate_candidates(const generate_request *request, size_t limit,
                                   candidate_list *list) {
-    setting where;
+    settled self;
     ranking pool;
     *list = (candidate_list){0};
-    TRY(request_setting(request, &where));
+    TRY(request->schedule ? request_settle(request, &self) : request_setting(request, &self.where));
     TRY(ranking_create(&pool, POOL));
-    fftgen_status status = plan_search(&where, &pool);
+    if (request->schedule)
+        ranking_offer(&pool, &self.plan, self.trips);
+    fftgen_status status = request->schedule ? FFTGEN_OK : plan_search(&self.where, &pool);
     ranking_spread(&pool);
-    return finish(status, &pool, limit, list);
+    return finish(status, &self.where, &pool, limit, list);
 }
 
 fftgen_status generate_neighbours(const generate_request *request, candidate_list *list) {
@@ -54,7 +58,7 @@ fftgen_status generate_neighbours(const generate_request *request, candidate_lis
     TRY(request_settle(request, &self));
     TRY(ranking_create(&pool, POOL));
     plan_neighbours(&self.where, &self.plan, &pool);
-    return finish(FFTGEN_OK, &pool, POOL, list);
+    return finish(FFTGEN_OK, &self.where, &pool, POOL, list);
 }
 
 fftgen_status generate_random_schedule(const generate_request *request, uint64_t seed, text *out) {

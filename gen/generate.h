@@ -5,6 +5,7 @@
 
 #include "format/bundle.h"
 #include "gen/ir.h"
+#include "gen/traits.h"
 
 typedef struct {
     const problem *problem;
@@ -32,6 +33,7 @@ fftgen_status generate_explain(const generate_request *request, bool as_json, te
 typedef struct {
     char *schedule;
     double trips; /* the cost model's estimate */
+    traits traits;
 } candidate;
 
 typedef struct {
@@ -40,7 +42,7 @@ typedef struct {
 } candidate_list;
 
 /* Up to `limit` distinct schedules worth timing. The first is the model's choice, and any prefix
- * of the list is a spread of the most promising ones. */
+ * of the list is a spread of the most promising ones. A request with a schedule gets that alone. */
 fftgen_status generate_candidates(const generate_request *request, size_t limit,
                                   candidate_list *list);
 /* The schedules one choice away from the request's, the most promising first. */

@@ -58,7 +58,7 @@ libgenerator_la_SOURCES += \
 	gen/quota.h \
 	gen/radices.c \
 	gen/radices.h \
-	gen/ranking.c \
+	gen/ranking.c gen/traits.c gen/traits.h \
 	gen/real.c \
 	gen/request.h \
 	gen/roots.c \

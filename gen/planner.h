@@ -3,6 +3,7 @@
 #define FFTGEN_PLANNER_H
 
 #include "gen/fit.h"
+#include "gen/traits.h"
 
 typedef struct {
     schedule plan;
@@ -22,6 +23,9 @@ void ranking_offer(ranking *self, const schedule *plan, double trips);
 /* Reorders it so that schedules like one already chosen come later. The first stays first. */
 void ranking_spread(ranking *self);
 void ranking_free(ranking *self);
+
+/* traits.c */
+fftgen_status traits_of(const setting *where, const ranked *subject, traits *self);
 
 /* planner.c. A ranking with room for more than one gets a wider search, with the same winner. */
 fftgen_status plan_search(const setting *where, ranking *best);

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Most schedules differ only in small ways, and would crowd out those with other tiles. */
+#define MOST_WITH_SAME_TILES 12
+
 fftgen_status ranking_create(ranking *self, size_t capacity) {
     *self = (ranking){malloc(capacity * sizeof(ranked)), 0, capacity};
     return self->items ? FFTGEN_OK : error_no_memory();
@@ -40,6 +43,25 @@ static bool same_radices(const schedule *a, const schedule *b) {
     return same;
 }
 
+static bool same_tiles(const schedule *a, const schedule *b) {
+    bool same = same_joins(a, b);
+    for (int i = 0; same && i < a->pass_count; i++)
+        same = a->passes[i].option[OPTION_LINES] == b->passes[i].option[OPTION_LINES] &&
+               a->passes[i].option[OPTION_THREADS] == b->passes[i].option[OPTION_THREADS];
+    return same;
+}
+
+/* The item that gives way to a new one, or the count if none has to. */
+static size_t displaced(const ranking *self, const schedule *plan) {
+    int alike = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        alike += same_tiles(&self->items[i].plan, plan);
+        if (alike == MOST_WITH_SAME_TILES)
+            return i;
+    }
+    return self->count < self->capacity ? self->count : self->count - 1;
+}
+
 void ranking_offer(ranking *self, const schedule *plan, double trips) {
     size_t place = self->count;
     while (place > 0 && self->items[place - 1].trips > trips)
@@ -52,9 +74,11 @@ void ranking_offer(ranking *self, const schedule *plan, double trips) {
             memcmp(other->passes, plan->passes, (size_t)plan->pass_count * sizeof(pass)) == 0)
             return;
     }
-    self->count += self->count < self->capacity;
-    memmove(&self->items[place + 1], &self->items[place],
-            (self->count - 1 - place) * sizeof(ranked));
+    size_t last = displaced(self, plan);
+    if (last < place)
+        return;
+    self->count += last == self->count;
+    memmove(&self->items[place + 1], &self->items[place], (last - place) * sizeof(ranked));
     self->items[place] = (ranked){*plan, trips};
 }
 

@@ -15,15 +15,30 @@ fftgen_status cuda_compile(const char *name, const char *source, int architectur
 #endif
 }
 
-static fftgen_status add_cubin(fftgen_bundle *bundle, const json_t *launch, int architecture,
+const char *cuda_compiler_path(void) {
+#ifdef HAVE_CUDA
+    return nvrtc_path();
+#else
+    return NULL;
+#endif
+}
+
+typedef struct {
+    int architecture;
+    cubin_maker *make;
+    void *context;
+} workshop;
+
+static fftgen_status add_cubin(fftgen_bundle *bundle, const json_t *launch, const workshop *shop,
                                const char *name) {
     const fftgen_file *file = bundle_file(bundle, member_string(launch, "source"));
     text source = {0};
     text cubin = {0};
     text_append(&source, file->data, file->bytes);
-    fftgen_status status = source.failed ? error_no_memory()
-                                         : cuda_compile(member_string(launch, "kernel"),
-                                                        source.data, architecture, &cubin, NULL);
+    fftgen_status status = source.failed
+                               ? error_no_memory()
+                               : shop->make(shop->context, member_string(launch, "kernel"),
+                                            source.data, shop->architecture, &cubin);
     if (status == FFTGEN_OK)
         status = bundle_add_file(bundle, name, cubin.data, cubin.length);
     text_free(&source);
@@ -31,17 +46,17 @@ static fftgen_status add_cubin(fftgen_bundle *bundle, const json_t *launch, int 
     return status;
 }
 
-static fftgen_status add_to_launch(fftgen_bundle *bundle, json_t *launch, int architecture) {
+static fftgen_status add_to_launch(fftgen_bundle *bundle, json_t *launch, const workshop *shop) {
     const char *source = member_string(launch, "source");
     const char *dot = strrchr(source, '.');
     char key[16];
     char name[256];
-    snprintf(key, sizeof key, "sm_%d", architecture);
+    snprintf(key, sizeof key, "sm_%d", shop->architecture);
     int stem = (int)(dot ? (size_t)(dot - source) : strlen(source));
     if (snprintf(name, sizeof name, "%.*s.%s.cubin", stem, source, key) >= (int)sizeof name)
         return error_set(FFTGEN_INVALID, "the name %s is too long", source);
     if (!bundle_file(bundle, name))
-        TRY(add_cubin(bundle, launch, architecture, name));
+        TRY(add_cubin(bundle, launch, shop, name));
     if (!json_object_get(launch, "binaries"))
         json_object_set_new(launch, "binaries", json_object());
     if (json_object_set_new(json_object_get(launch, "binaries"), key, json_string(name)) != 0)
@@ -50,20 +65,22 @@ static fftgen_status add_to_launch(fftgen_bundle *bundle, json_t *launch, int ar
 }
 
 static fftgen_status add_to_variant(fftgen_bundle *bundle, const json_t *variant,
-                                    int architecture) {
+                                    const workshop *shop) {
     const json_t *needs = json_object_get(variant, "requires");
     const json_t *lists[] = {json_object_get(variant, "setup"),
                              json_object_get(variant, "launches")};
-    if (member_integer(needs, "architecture") > architecture)
+    if (member_integer(needs, "architecture") > shop->architecture)
         return FFTGEN_OK;
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < json_array_size(lists[list]); i++)
-            TRY(add_to_launch(bundle, json_array_get(lists[list], i), architecture));
+            TRY(add_to_launch(bundle, json_array_get(lists[list], i), shop));
     }
     return FFTGEN_OK;
 }
 
-fftgen_status bundle_add_cubins(fftgen_bundle *bundle, int architecture) {
+fftgen_status bundle_add_cubins_by(fftgen_bundle *bundle, int architecture, cubin_maker *make,
+                                   void *context) {
+    workshop shop = {architecture, make, context};
     TRY(bundle_validate(bundle));
     const json_t *plans = json_object_get(bundle_manifest(bundle), "plans");
     for (size_t i = 0; i < json_array_size(plans); i++) {
@@ -71,7 +88,17 @@ fftgen_status bundle_add_cubins(fftgen_bundle *bundle, int architecture) {
         const json_t *variants = json_object_get(plan, "variants");
         for (size_t j = 0; manifest_target(plan) == FFTGEN_CUDA && j < json_array_size(variants);
              j++)
-            TRY(add_to_variant(bundle, json_array_get(variants, j), architecture));
+            TRY(add_to_variant(bundle, json_array_get(variants, j), &shop));
     }
     return FFTGEN_OK;
+}
+
+static fftgen_status compile_here(void *context, const char *name, const char *source,
+                                  int architecture, text *cubin) {
+    (void)context;
+    return cuda_compile(name, source, architecture, cubin, NULL);
+}
+
+fftgen_status bundle_add_cubins(fftgen_bundle *bundle, int architecture) {
+    return bundle_add_cubins_by(bundle, architecture, compile_here, NULL);
 }

@@ -109,6 +109,10 @@ static const char *loaded_path(void) {
     return function && dladdr(function, &place) ? place.dli_fname : "";
 }
 
+const char *nvrtc_path(void) {
+    return library_load(&compiler) == FFTGEN_OK ? loaded_path() : NULL;
+}
+
 fftgen_status nvrtc_compile(const char *name, const char *source, int architecture,
                             const char *cache, text *cubin, kernel_usage *usage) {
     char target[48];

@@ -8,5 +8,7 @@
  * always compiles. */
 fftgen_status nvrtc_compile(const char *name, const char *source, int architecture,
                             const char *cache, text *cubin, kernel_usage *usage);
+/* Loads NVRTC and returns its file, or NULL if it cannot. */
+const char *nvrtc_path(void);
 
 #endif

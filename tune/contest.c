@@ -57,7 +57,7 @@ static void rank_leaders(contest *self) {
             self->leaders[at] = self->leaders[at - 1];
         self->leaders[at] = moved;
     }
-    if (count > CONTEST_LEADERS && self->leaders[--count]->origin != FROM_SEED)
+    if (count > CONTEST_LEADERS && self->leaders[--count]->role == CHALLENGER)
         release(self->leaders[count]);
     self->leader_count = count;
 }
@@ -131,7 +131,7 @@ static fftgen_status verify(contest *self, entrant *claimant) {
 /* Spills count against an entrant only as far as the leader does without them. */
 static fftgen_status check_spills(const contest *self, const entrant *newcomer) {
     int bytes = plan_usage(newcomer->plan).spill_bytes;
-    if (newcomer->origin == FROM_SEED || self->leader_count == 0 ||
+    if (newcomer->role != CHALLENGER || self->leader_count == 0 ||
         bytes <= TOLERATED_SPILL_BYTES + plan_usage(self->leaders[0]->plan).spill_bytes)
         return FFTGEN_OK;
     return error_set(FFTGEN_UNSUPPORTED, "it spills %d bytes a thread", bytes);

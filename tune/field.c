@@ -10,47 +10,31 @@
 
 #define PATIENCE_NANOSECONDS 5000000
 
-static entrant *first_waiting(const field *self, entrant_origin origin) {
-    entrant *best = NULL;
-    for (entrant *each = self->entrants; each; each = each->next)
-        if (each->state == WAITING && each->origin == origin &&
-            (!best || each->priority < best->priority))
-            best = each;
-    return best;
-}
-
-/* Once there are neighbours they get two turns in three, and the ranking keeps the search broad. */
 static entrant *next_to_build(const field *self) {
-    entrant *seed = first_waiting(self, FROM_SEED);
-    if (seed || host_seconds() + self->build_seconds > self->deadline)
-        return seed;
-    entrant *ranked = first_waiting(self, FROM_RANKING);
-    entrant *neighbour = first_waiting(self, FROM_NEIGHBOUR);
-    return neighbour && (!ranked || self->turn % 3 != 0) ? neighbour : ranked;
+    entrant *next = self->entrants;
+    while (next && next->state != WAITING)
+        next = next->next;
+    bool is_late = host_seconds() + self->build_seconds > self->deadline;
+    return next && next->role == CHALLENGER && is_late ? NULL : next;
 }
 
 /* Call with the lock held. It is let go meanwhile. */
 static void build(field *self, entrant *chosen) {
-    job own = self->job;
-    if (chosen->origin != FROM_SEED) {
-        own.options.cache = "none"; /* hundreds of losers would push out what is in use */
-        own.only_aligned = true;    /* the other variant is not timed, and takes as long to build */
-    }
-    bool is_default = chosen->is_default;
     chosen->state = BUILDING;
+    self->waiting--;
     self->building++;
-    self->turn++;
     pthread_mutex_unlock(&self->lock);
     double start = host_seconds();
-    chosen->status = job_load(&own, self->device, chosen->schedule, &chosen->plan);
+    chosen->status = job_load(&self->job, self->device, chosen->schedule, &chosen->plan);
     if (chosen->status != FFTGEN_OK)
         text_printf(&chosen->failure, "%s", fftgen_error());
     double seconds = host_seconds() - start;
-    if (chosen->status == FFTGEN_OK && is_default)
-        avoid_spills(&own, self->device, &chosen->plan);
+    if (chosen->status == FFTGEN_OK && chosen->role == DEFAULT_SEED)
+        avoid_spills(&self->job, self->device, &chosen->plan);
     pthread_mutex_lock(&self->lock);
     double weight = seconds > self->build_seconds ? 0.4 : 0.1;
-    self->build_seconds += weight * (seconds - self->build_seconds);
+    if (!self->job.outside)
+        self->build_seconds += weight * (seconds - self->build_seconds);
     chosen->state = BUILT;
     self->building--;
     self->built++;
@@ -74,7 +58,11 @@ static void *keep_building(void *argument) {
 
 fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, double deadline) {
     *self = (field){.job = *tuned, .device = device, .deadline = deadline};
-    self->job.options.warn = NULL; /* callbacks stay on the caller's thread */
+    self->job.options.warn = NULL;    /* callbacks stay on the caller's thread */
+    self->job.options.cache = "none"; /* hundreds of losers would push out what is in use */
+    self->job.only_aligned = true; /* the other variant is not timed, and takes as long to build */
+    if (tuned->profile.target == FFTGEN_CUDA && outside_start(&self->outside))
+        self->job.outside = &self->outside;
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
     /* One core feeds the device. A device that is the host's cores would be timed badly if they
@@ -89,52 +77,35 @@ fftgen_status field_start(field *self, const job *tuned, fftgen_device *device, 
     return self->builder_count ? FFTGEN_OK : error_set(FFTGEN_NO_MEMORY, "cannot start a thread");
 }
 
-static fftgen_status enter(field *self, entrant like, const char *schedule, entrant **entered) {
-    entrant_origin origin = like.origin;
-    double priority = like.priority;
+fftgen_status field_enter(field *self, const candidate *subject, entrant_role role,
+                          entrant **entered) {
+    entrant *made = malloc(sizeof *made);
+    char *schedule = strdup(subject->schedule);
+    if (!made || !schedule) {
+        free(made);
+        free(schedule);
+        return error_no_memory();
+    }
+    *made = (entrant){.schedule = schedule, .estimate = subject->trips, .role = role};
     entrant **link = &self->entrants;
-    while (*link && strcmp((*link)->schedule, schedule) != 0)
+    while (*link)
         link = &(*link)->next;
-    entrant *found = *link;
-    if (!found) {
-        found = calloc(1, sizeof *found);
-        char *copy = strdup(schedule);
-        if (!found || !copy) {
-            free(found);
-            free(copy);
-            return error_no_memory();
-        }
-        found->schedule = copy;
-        found->origin = origin;
-        found->priority = priority;
-        found->is_default = like.is_default;
-    }
     pthread_mutex_lock(&self->lock);
-    *link = found;
-    found->estimate = fmax(found->estimate, like.estimate);
-    if (found->origin != FROM_SEED && origin != FROM_RANKING &&
-        (found->origin != origin || priority < found->priority)) {
-        found->origin = origin;
-        found->priority = priority;
-    }
-    pthread_cond_signal(&self->changed);
+    *link = made;
+    self->waiting++;
+    pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
     if (entered)
-        *entered = found;
+        *entered = made;
     return FFTGEN_OK;
 }
 
-fftgen_status field_enter(field *self, const char *schedule, double estimate, entrant_origin origin,
-                          double priority, entrant **entered) {
-    entrant like = {.estimate = estimate, .origin = origin, .priority = priority};
-    return enter(self, like, schedule, entered);
-}
-
-fftgen_status field_enter_default(field *self, const candidate *choice, double priority,
-                                  entrant **entered) {
-    entrant like = {
-        .estimate = choice->trips, .origin = FROM_SEED, .priority = priority, .is_default = true};
-    return enter(self, like, choice->schedule, entered);
+/* A few wait, so that the builders have work while the search is busy with the device. */
+bool field_has_room(field *self) {
+    pthread_mutex_lock(&self->lock);
+    bool has_room = self->waiting + self->building <= self->builder_count + self->builder_count / 5;
+    pthread_mutex_unlock(&self->lock);
+    return has_room;
 }
 
 void field_set_deadline(field *self, double deadline) {
@@ -154,7 +125,7 @@ static void wait_briefly(field *self) {
 }
 
 static void follow_plan(entrant *self) {
-    if (!self->plan || !self->is_default)
+    if (!self->plan || self->role != DEFAULT_SEED)
         return;
     char *schedule = strdup(fftgen_plan_schedule(self->plan));
     if (schedule) {
@@ -190,6 +161,7 @@ entrant *field_take(field *self, bool *is_idle) {
 void field_close(field *self) {
     pthread_mutex_lock(&self->lock);
     self->is_closed = true;
+    atomic_store(&self->outside.is_stopped, true);
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
 }
@@ -206,6 +178,7 @@ void field_free(field *self) {
         free(each->schedule);
         free(each);
     }
+    outside_free(&self->outside);
     pthread_cond_destroy(&self->changed);
     pthread_mutex_destroy(&self->lock);
 }

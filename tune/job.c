@@ -82,6 +82,7 @@ static fftgen_status find_profile(job *self, const fftgen_device *device, fftgen
 fftgen_status job_start(job *self, const fftgen_device *device, fftgen_target target,
                         const char *words, const fftgen_tool_options *options) {
     self->only_aligned = false;
+    self->outside = NULL;
     TRY(options_read(options, &self->options));
     TRY(problem_parse(words, &self->problem));
     return find_profile(self, device, target);
@@ -128,6 +129,11 @@ static fftgen_status load(const job *self, fftgen_device *device, const char *sc
     fftgen_bundle *bundle = NULL;
     fftgen_status status =
         words.failed ? error_no_memory() : generated_bundle(&request, options.cache, &bundle);
+    /* After any other failure outside, loading compiles what is missing, and can name the cause. */
+    if (status == FFTGEN_OK && self->outside &&
+        bundle_add_cubins_by(bundle, self->profile.architecture, outside_compile, self->outside) ==
+            FFTGEN_INTERRUPTED)
+        status = FFTGEN_INTERRUPTED;
     if (status == FFTGEN_OK) {
         status = fftgen_plan_load(device, bundle, text_string(&words), &options, plan);
         if (status == FFTGEN_UNSUPPORTED)

@@ -5,13 +5,15 @@
 
 #include "fftgen-tools.h"
 #include "gen/generate.h"
+#include "tune/outside.h"
 
 typedef struct {
     fftgen_tool_options options;
     problem problem;
     fftgen_profile profile;
-    char device_key[256]; /* how wisdom names the device */
-    bool only_aligned;    /* its plans need serve only aligned buffers */
+    char device_key[256];      /* how wisdom names the device */
+    bool only_aligned;         /* its plans need serve only aligned buffers */
+    outside_compiler *outside; /* compiles its CUDA, unless it is NULL */
 } job;
 
 /* Copies and checks a caller's options, which may be NULL. */

@@ -6,14 +6,22 @@ include_HEADERS += include/fftgen-tools.h
 libgenerator_la_SOURCES += \
 	tune/bench.c tune/check.c tune/check.h tune/comparison.c tune/contest.c tune/contest.h \
 	tune/create.c tune/definitions.c tune/definitions.h tune/dft.c tune/dft.h tune/emit.c \
-	tune/field.c tune/field.h tune/generated.c tune/generated.h tune/inspect.c tune/job.c \
-	tune/job.h tune/lines.c tune/lines.h tune/operands.c tune/operands.h tune/parallel.c \
+	tune/field.c tune/field.h tune/forecast.c tune/forecast.h \
+	tune/generated.c tune/generated.h tune/inspect.c tune/job.c \
+	tune/job.h tune/lines.c tune/lines.h tune/operands.c tune/operands.h \
+	tune/outside.c tune/outside.h tune/parallel.c \
 	tune/parallel.h tune/peer.h tune/peer_cufft.c tune/peer_vkfft.c tune/pool.c tune/pool.h \
 	tune/reference.c tune/reference.h tune/rig.c tune/rig.h tune/scalars.c tune/scalars.h \
 	tune/half.c tune/half.h \
 	tune/search.c tune/search.h tune/spills.c tune/spills.h tune/stored.c tune/stored.h \
 	tune/trial.c tune/trial.h tune/vkfft_module.h tune/wisdom.c tune/wisdom.h \
 	tune/wisdom_entry.c tune/wisdom_entry.h tune/wisdom_file.c tune/wisdom_file.h
+
+if HAVE_CUDA
+pkglibexec_PROGRAMS = fftgen-nvrtc
+fftgen_nvrtc_SOURCES = tune/outside_main.c
+fftgen_nvrtc_LDADD = $(internal_libs)
+endif
 
 ## Keys the cached bundles. It is written anew only when the checksum changes.
 nodist_libgenerator_la_SOURCES += generator_stamp.c

@@ -1,22 +1,19 @@
-/* The search: time the cost model's best-ranked schedules, then climb from the leaders to their
- * neighbours until the budget is spent. tune/field.c builds them, and tune/contest.c races them. */
+/* The search: time the cost model's best-ranked schedules and the leaders' neighbours until the
+ * budget is spent. tune/forecast.c picks them, field.c builds them, and contest.c races them. */
 #include "tune/search.h"
 
 #include "tune/contest.h"
 #include "tune/wisdom.h"
 
 #include <math.h>
+#include <string.h>
 
-#define MOST_RANKED 2000
 /* Shares of the budget. */
-#define BEFORE_CLIMBING 0.3
 #define FOR_VERIFYING 0.15
 #define FOR_THE_FINAL 0.04
 #define LEAST_FOR_TIMING 0.25
-/* Leaders this close to the best are climbed from, and a neighbour's place in the model's order
- * counts for this much against its parent's time. */
-#define WORTH_CLIMBING 1.03
-#define COST_OF_A_PLACE 0.002
+/* The neighbours of leaders this close to the best are worth a forecast. */
+#define WORTH_CLIMBING 1.06
 /* Nothing beats a copy, so once a fair spread has been tried a search may stop this near to one. */
 #define AT_THE_FLOOR 1.004
 #define FAIR_SPREAD 40
@@ -25,6 +22,7 @@ enum { SEED_RECORDED, SEED_GIVEN, SEED_MODEL, SEED_COUNT };
 
 typedef struct {
     const job *job;
+    forecast forecast;
     field field;
     contest contest;
     entrant *seeds[SEED_COUNT];
@@ -34,15 +32,31 @@ typedef struct {
     bool is_interrupted;
 } search;
 
+static fftgen_status enter(search *self, prospect *chosen, entrant_role role, entrant **entered) {
+    TRY(forecast_choose(&self->forecast, chosen));
+    TRY(field_enter(&self->field, &chosen->subject, role, entered));
+    (*entered)->prospect = chosen;
+    return FFTGEN_OK;
+}
+
+/* Adds a list to the forecast and frees it. Its first schedule becomes `seed`, unless that is -1.
+ */
+static fftgen_status consider(search *self, candidate_list *list, int seed) {
+    prospect *first = NULL;
+    fftgen_status status = FFTGEN_OK;
+    for (size_t i = 0; i < list->count && status == FFTGEN_OK; i++)
+        status = forecast_add(&self->forecast, &list->items[i], i == 0 ? &first : NULL);
+    candidate_list_free(list);
+    if (status != FFTGEN_OK || seed < 0 || !first)
+        return status;
+    return enter(self, first, seed == SEED_MODEL ? DEFAULT_SEED : SEED, &self->seeds[seed]);
+}
+
 static fftgen_status enter_seed(search *self, int which, const char *schedule) {
     generate_request request = job_request(self->job, schedule);
-    text whole = {0};
-    fftgen_status status = generate_schedule(&request, &whole);
-    if (status == FFTGEN_OK)
-        status = field_enter(&self->field, text_string(&whole), 0, FROM_SEED, which,
-                             &self->seeds[which]);
-    text_free(&whole);
-    return status;
+    candidate_list list;
+    TRY(generate_candidates(&request, SIZE_MAX, &list));
+    return consider(self, &list, which);
 }
 
 static fftgen_status enter_seeds(search *self) {
@@ -54,43 +68,48 @@ static fftgen_status enter_seeds(search *self) {
     text_free(&recorded);
     if (status == FFTGEN_OK && self->job->options.schedule)
         status = enter_seed(self, SEED_GIVEN, self->job->options.schedule);
-    return status;
+    return status == FFTGEN_OK ? enter_seed(self, SEED_MODEL, NULL) : status;
 }
 
-/* Enters the model's ranking, whose first is a seed, or with a `parent` its neighbours. */
-static fftgen_status enter_list(search *self, const entrant *parent) {
-    generate_request request = job_request(self->job, parent ? parent->schedule : NULL);
-    size_t limit = (size_t)fmin(32 + 4 * self->budget * self->field.builder_count, MOST_RANKED);
-    candidate_list list = {0};
-    fftgen_status status =
-        parent ? generate_neighbours(&request, &list) : generate_candidates(&request, limit, &list);
-    if (status == FFTGEN_OK && !parent)
-        status =
-            field_enter_default(&self->field, &list.items[0], SEED_MODEL, &self->seeds[SEED_MODEL]);
-    double base = parent ? parent->seconds : 1;
-    for (size_t i = 0; i < list.count && status == FFTGEN_OK; i++)
-        status = field_enter(&self->field, list.items[i].schedule, list.items[i].trips,
-                             parent ? FROM_NEIGHBOUR : FROM_RANKING,
-                             base * (1 + COST_OF_A_PLACE * (double)i), NULL);
-    candidate_list_free(&list);
-    return status;
-}
-
-/* The best leader whose neighbours are not entered yet. With builders idle, any leader will do. */
-static entrant *next_parent(const search *self, bool is_idle) {
+/* Considers the neighbours of the close leaders, or of all if nothing else is left. */
+static fftgen_status climb(search *self, bool from_all) {
     const contest *race = &self->contest;
-    double now = host_seconds();
-    bool resumes = self->seeds[SEED_RECORDED] || self->seeds[SEED_GIVEN];
-    if (now > self->deadline ||
-        !(is_idle || resumes || now > self->start + BEFORE_CLIMBING * self->budget))
-        return NULL;
     for (int i = 0; i < race->leader_count; i++) {
         entrant *leader = race->leaders[i];
-        bool promising = i < 3 && leader->seconds <= WORTH_CLIMBING * race->leaders[0]->seconds;
-        if (!leader->is_expanded && (promising || is_idle))
-            return leader;
+        if (leader->is_expanded ||
+            (!from_all && leader->seconds > WORTH_CLIMBING * race->leaders[0]->seconds))
+            continue;
+        leader->is_expanded = true;
+        generate_request request = job_request(self->job, leader->schedule);
+        candidate_list list;
+        TRY(generate_neighbours(&request, &list));
+        TRY(consider(self, &list, -1));
     }
-    return NULL;
+    return FFTGEN_OK;
+}
+
+static fftgen_status feed_builders(search *self) {
+    while (field_has_room(&self->field)) {
+        prospect *next = forecast_best(&self->forecast);
+        if (!next) {
+            TRY(climb(self, true));
+            next = forecast_best(&self->forecast);
+        }
+        if (!next)
+            break;
+        entrant *entered = NULL;
+        TRY(enter(self, next, CHALLENGER, &entered));
+    }
+    return FFTGEN_OK;
+}
+
+static fftgen_status admit(search *self, entrant *built) {
+    TRY(contest_admit(&self->contest, built));
+    /* A default that became another schedule gave way for its spills. */
+    bool is_timed =
+        built->seconds > 0 && strcmp(built->schedule, built->prospect->subject.schedule) == 0;
+    built->prospect->trips = is_timed ? built->seconds / self->contest.copy_seconds : INFINITY;
+    return climb(self, false);
 }
 
 static bool is_interrupted(search *self) {
@@ -116,26 +135,22 @@ static bool is_over(const search *self) {
 
 static fftgen_status explore(search *self) {
     while (!is_interrupted(self) && !is_over(self)) {
+        TRY(feed_builders(self));
         bool is_idle = false;
         entrant *built = field_take(&self->field, &is_idle);
         if (built)
-            TRY(contest_admit(&self->contest, built));
-        entrant *parent = next_parent(self, is_idle);
-        if (parent) {
-            parent->is_expanded = true;
-            TRY(enter_list(self, parent));
-        } else if (is_idle) {
+            TRY(admit(self, built));
+        else if (is_idle)
             break;
-        } else if (!built && self->job->profile.is_gpu) {
+        else if (self->job->profile.is_gpu)
             TRY(contest_rematch(&self->contest));
-        }
     }
     return FFTGEN_OK;
 }
 
 static fftgen_status run(search *self) {
     TRY(enter_seeds(self));
-    TRY(enter_list(self, NULL));
+    TRY(feed_builders(self));
     TRY(contest_prepare(&self->contest));
     /* The reference of a huge problem can take the whole budget, and some is left regardless. */
     self->deadline = fmax(self->deadline, host_seconds() + LEAST_FOR_TIMING * self->budget);
@@ -200,6 +215,7 @@ fftgen_status search_and_record(fftgen_rig *rig, const job *tuned, fftgen_report
     status = conclude(&self, status, report);
     trial_free(&self.contest.trial);
     field_free(&self.field);
+    forecast_free(&self.forecast);
     return status;
 }
 

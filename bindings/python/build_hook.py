@@ -48,9 +48,10 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
         flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
         _run(copy, "./configure", "--without-mpi", f"--with-python={sys.executable}", *flags)
         _run(copy, "make", "-s", f"-j{os.cpu_count()}", "python-package")
-        for library in sorted(copy.glob("python/fftgen/*.so*")):
-            _run(copy, "strip", "--strip-unneeded", str(library))
-            build_data["force_include"][str(library)] = f"fftgen/{library.name}"
+        package = copy / "python/fftgen"
+        for binary in sorted([*package.glob("*.so*"), *package.glob("fftgen-nvrtc")]):
+            _run(copy, "strip", "--strip-unneeded", str(binary))
+            build_data["force_include"][str(binary)] = f"fftgen/{binary.name}"
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"cp311-abi3-{platform}")
 

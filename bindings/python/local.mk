@@ -14,9 +14,10 @@ python/_native.abi3.so: $(python_sources) bindings/python/native/native.h $(incl
 	$(AM_V_CCLD)$(MKDIR_P) python && $(COMPILE) -shared -fPIC $(LDFLAGS) -o $@ \
 	    $$(printf '$(srcdir)/%s ' $(python_sources)) .libs/libfftgen.so -Wl,-rpath,'$$ORIGIN' $(LIBS)
 
-python-package: python/_native.abi3.so
+python-package: python/_native.abi3.so $(pkglibexec_PROGRAMS)
 	$(AM_V_GEN)rm -rf python/fftgen && cp -R $(srcdir)/bindings/python/fftgen python && \
-	    chmod -R u+w python/fftgen && cp -L $< .libs/libfftgen.so.? python/fftgen
+	    chmod -R u+w python/fftgen && cp -L $< .libs/libfftgen.so.? $(pkglibexec_PROGRAMS) \
+	    python/fftgen
 
 check_DATA = python-package
 tap_data += bindings/python/tests docs/python.md

@@ -1,0 +1,100 @@
+/* The forecast learns where the cost model is wrong. The device is a formula. */
+#include "tune/forecast.h"
+#include "format/profile.h"
+#include "tests/support/tap.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PROBLEM "c2c f32 90x100x70"
+#define TRIES 40
+#define IN_FLIGHT 8
+
+static void require(fftgen_status status) {
+    if (status != FFTGEN_OK)
+        tap_bail("%s", fftgen_error());
+}
+
+/* Far slower than the model's device, and it dislikes small blocks. */
+static double measure(const candidate *subject) {
+    return 7 * subject->trips * exp(-0.25 * subject->traits.sizes[SIZE_THREADS]);
+}
+
+static void add_all(forecast *self, const candidate_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        require(forecast_add(self, &list->items[i], NULL));
+}
+
+static void test_learning(const candidate_list *list) {
+    forecast self = {0};
+    add_all(&self, list);
+    prospect *tried[TRIES];
+    double found = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        tried[i] = forecast_best(&self);
+        require(forecast_choose(&self, tried[i]));
+        if (i >= IN_FLIGHT)
+            tried[i - IN_FLIGHT]->trips = measure(&tried[i - IN_FLIGHT]->subject);
+        found = fmin(found, measure(&tried[i]->subject));
+    }
+    double least = INFINITY;
+    double in_order = INFINITY;
+    for (size_t i = 0; i < list->count; i++) {
+        least = fmin(least, measure(&list->items[i]));
+        in_order = i < TRIES ? least : in_order;
+    }
+    tap_same_text(tried[0]->subject.schedule, list->items[0].schedule,
+                  "with nothing measured, the model's choice is first");
+    tap_check(found == least && in_order > 1.02 * least,
+              "%d tries find the fastest of %zu, which the model's order does not", TRIES,
+              list->count);
+    forecast_free(&self);
+}
+
+/* A neighbour of a leader comes late, and must be judged as if it had been there all along. */
+static void test_latecomers(const candidate_list *list) {
+    forecast early = {0};
+    forecast late = {0};
+    add_all(&early, list);
+    for (size_t i = 0; i < 100; i++) {
+        for (int which = 0; which < 2; which++) {
+            forecast *self = which ? &late : &early;
+            prospect *added = NULL;
+            require(forecast_add(self, &list->items[i], &added));
+            require(forecast_choose(self, added));
+            added->trips = i % 10 == 3 ? INFINITY : measure(&added->subject);
+        }
+    }
+    add_all(&late, list);
+    size_t left = 0;
+    bool agree = true;
+    for (prospect *next; agree && (next = forecast_best(&early)); left++) {
+        prospect *twin = forecast_best(&late);
+        agree = twin && strcmp(next->subject.schedule, twin->subject.schedule) == 0;
+        require(forecast_choose(&early, next));
+        if (agree)
+            require(forecast_choose(&late, twin));
+    }
+    tap_check(agree, "schedules added late are chosen in the same order");
+    tap_check(left == list->count - 100, "and each is chosen once, though some failed");
+    forecast_free(&early);
+    forecast_free(&late);
+}
+
+int main(int argc, char **argv) {
+    tap_start(argc, argv);
+    problem parsed;
+    fftgen_profile profile = FFTGEN_PROFILE_INIT;
+    require(problem_parse(PROBLEM, &parsed));
+    require(profile_find("sm_90", FFTGEN_CUDA, &profile));
+    candidate_list list;
+    require(generate_candidates(&(generate_request){.problem = &parsed, .profile = &profile},
+                                SIZE_MAX, &list));
+    if (list.count < 200)
+        tap_bail("the ranking has only %zu schedules", list.count);
+    test_learning(&list);
+    test_latecomers(&list);
+    candidate_list_free(&list);
+    return tap_finish();
+}

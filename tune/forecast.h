@@ -1,0 +1,36 @@
+/* Which schedule to time next. The cost model's error is taken as a Gaussian process over the
+ * schedules' traits, so each time measured corrects the estimates of the schedules like it. */
+#ifndef FFTGEN_FORECAST_H
+#define FFTGEN_FORECAST_H
+
+#include "gen/generate.h"
+
+typedef struct prospect {
+    struct prospect *next;
+    candidate subject;
+    bool is_chosen;
+    double trips; /* as measured: 0 if not yet, and INFINITY if it failed */
+    /* The forecast's own. */
+    float *row;      /* its covariance with each probe, less what earlier probes explain */
+    double variance; /* that is left */
+} prospect;
+
+#define FORECAST_PROBES 2048 /* later measurements correct nothing */
+
+typedef struct {
+    prospect *prospects;
+    prospect *probes[FORECAST_PROBES]; /* those chosen, in order */
+    int probe_count;
+    int row_capacity;
+} forecast;
+
+/* Adds a copy of the candidate unless its schedule is there. `added` may be NULL. */
+fftgen_status forecast_add(forecast *self, const candidate *subject, prospect **added);
+/* The prospect not yet chosen that is expected to gain the most on the fastest so far; or NULL if
+ * none is left. */
+prospect *forecast_best(const forecast *self);
+/* Notes that it is going to be measured, which makes those like it less worth a look. */
+fftgen_status forecast_choose(forecast *self, prospect *chosen);
+void forecast_free(forecast *self);
+
+#endif
