@@ -7,7 +7,8 @@ source=$(cd "$(dirname "$0")/.." && pwd)
 options=$(./config.status --config)
 jobs=$(getconf _NPROCESSORS_ONLN)
 # These spend their time in other programs, or load our library into one that has no sanitizer.
-tests=$(printf '%s\n' "$@" | grep -vE '/(python|mpi|web|install|oclgrind|compute_san)' | tr '\n' ' ')
+left_out='/(python|mpi|web|install|snippets|oclgrind|compute_san)'
+tests=$(printf '%s\n' "$@" | grep -vE "$left_out" | tr '\n' ' ')
 
 # build FOLDER FLAGS MAKE_ARGUMENTS...
 build() (

@@ -5,5 +5,6 @@ tap_programs += tests/npy.t tests/run.t
 tests_npy_t_SOURCES = tests/npy.c cli/array.c cli/npy.c
 tests_run_t_SOURCES = tests/run.c cli/array.c cli/npy.c
 tap_scripts += tests/command.sh tests/documents.sh tests/mishaps.sh tests/run_fused.sh
-tap_data += README.md docs tests/support/command.sh
+tap_scripts += tests/snippets.sh
+tap_data += tests/support/snippet.in README.md docs tests/support/command.sh
 endif

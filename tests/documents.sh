@@ -17,6 +17,18 @@ for page in migrating fusion; do
     tap_check "the problems in $page.md" problems_are_sound "$source_root/docs/$page.md"
 done
 
+listed_problems_are_sound() {
+    sed -nE 's/^    ((c2c|r2c|c2r|dct2|conv) )/\1/p' "$source_root/docs/problems.md" |
+        "$fftgen" explain --target cuda --list - >/dev/null
+}
+tap_check "the problems that problems.md lists" listed_problems_are_sound
+
+sed -n 's|^    \./interpret ||p' "$source_root/docs/building.md" >commands
+tap_check "building.md shows the interpreter's tool" test -s commands
+while read -r line; do
+    tap_check "building.md: interpret $line" eval '"$build_root/interpret"' "$line"
+done <commands
+
 need_device "the manual's commands"
 
 # The files that the commands name. A block of Lua that opens with `-- NAME.lua` is one of them.

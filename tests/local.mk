@@ -19,9 +19,8 @@ tap_scripts += tests/manual.sh tests/oclgrind.sh tests/sample.sh
 tap_data += cli/completion/fftgen cli/fftgen.1
 
 ## `make interpret` builds a tool for work on the generator.
-EXTRA_PROGRAMS = interpret
+tap_helpers += interpret
 interpret_SOURCES = tests/interpreter/interpret.c
-CLEANFILES += interpret
 
 sample: fftgen$(EXEEXT)
 	./fftgen emit "c2c f32 2048" --target all --wisdom none -o $(srcdir)/generated/sample

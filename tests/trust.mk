@@ -38,7 +38,7 @@ tests_client_now_SOURCES = tests/releases/0.1/client.c
 tests_client_now_CPPFLAGS = -I$(srcdir)/include -DWITH_GENERATOR
 tests_client_now_LDADD = libfftgen.la -lm
 
-EXTRA_PROGRAMS += fuzzer
+EXTRA_PROGRAMS = fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/json.c tests/fuzz/main.c tests/fuzz/manifest.c \
 	tests/fuzz/npy.c tests/fuzz/texts.c cli/array.c cli/npy.c
 fuzzer_LDFLAGS = -fsanitize=fuzzer

@@ -13,5 +13,7 @@ if ! command -v deno >/dev/null; then
     tap_finish
 fi
 
+every=5
+! tap_slow || every=1
 DENO_NO_UPDATE_CHECK=1 DENO_DIR=$scratch/deno NO_COLOR=1 \
-    deno run -A "$source_root/bindings/web/test/driver.js" "$fftgen" "$chromium"
+    deno run -A "$source_root/bindings/web/test/driver.js" "$fftgen" "$chromium" $every

@@ -1,12 +1,25 @@
-"""The examples in docs/python.md, run in order as one program."""
+"""A page's examples, run in order as one program."""
 
 import re
 from pathlib import Path
 
-MANUAL = Path(__file__).parents[3] / "docs" / "python.md"
+import numpy as np
+
+ROOT = Path(__file__).parents[3]
+
+
+def run_examples(page, **names):
+    source = (ROOT / page).read_text()
+    examples = re.findall(r"^```python\n(.*?)^```", source, re.DOTALL | re.MULTILINE)
+    assert examples
+    exec("\n".join(examples), names)  # noqa: S102
+    return names
 
 
 def test_the_examples_run(device):
-    examples = re.findall(r"^```python\n(.*?)^```", MANUAL.read_text(), re.DOTALL | re.MULTILINE)
-    assert examples
-    exec("\n".join(examples), {})  # noqa: S102
+    run_examples("docs/python.md")
+
+
+def test_the_readme_runs(device):
+    names = run_examples("README.md", images=np.ones((2, 4, 6), np.float32))
+    assert np.allclose(names["spectrum"], np.fft.rfft2(names["images"]), atol=1e-5)

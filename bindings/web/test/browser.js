@@ -1,7 +1,7 @@
 // Runs in the browser, and posts each line of TAP to the driver.
 import { testFusion } from "./fusion.js";
 import { testMistakes } from "./mistakes.js";
-import { testPage } from "./page.js";
+import { testManual, testPage } from "./page.js";
 import { testTransforms } from "./transforms.js";
 
 const say = (/** @type {string} */ body) => fetch("/tap", { method: "POST", body });
@@ -21,9 +21,12 @@ try {
     await say(`${fault ? "not ok" : "ok"} ${++count} - ${name}`);
     if (fault) await say(fault.replace(/^/gm, "# "));
   };
-  await testTransforms(test, device);
+  const every = Number(new URLSearchParams(location.search).get("every"));
+  await testTransforms(test, device, every);
+  if (every > 1) await say(`ok ${++count} - the other transforms # SKIP without FFTGEN_TEST_SLOW`);
   await testFusion(test, device);
   await testMistakes(test, device);
+  await testManual(test);
   await testPage(test);
   await say(`1..${count}`);
 } catch (error) {

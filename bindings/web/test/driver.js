@@ -1,9 +1,9 @@
-// usage: deno run -A driver.js FFTGEN CHROMIUM
+// usage: deno run -A driver.js FFTGEN CHROMIUM EVERY
 // Emits the tests' bundles into the current folder, serves them and the module on 127.0.0.1, and
-// prints the TAP that headless Chromium posts back.
+// prints the TAP that headless Chromium posts back. Of the transforms it takes one in EVERY.
 import { cases, compiled, fused, mistaken, ramp } from "./cases.js";
 
-const [fftgen, chromium] = Deno.args;
+const [fftgen, chromium, every] = Deno.args;
 const root = new URL("..", import.meta.url);
 /** Seconds of silence after which the browser counts as hung. */
 const PATIENCE = 180;
@@ -20,7 +20,9 @@ function emit(folder, ...words) {
   Deno.exit(1);
 }
 
-cases.forEach(({ problem, flags = [] }, index) => emit(`bundles/${index}`, problem, ...flags));
+cases.forEach(({ problem, flags = [] }, index) => {
+  if (index % Number(every) === 0) emit(`bundles/${index}`, problem, ...flags);
+});
 Deno.mkdirSync("not in-place");
 Deno.writeTextFileSync("not in-place/ramp.lua", ramp);
 for (const [name, problem] of Object.entries(fused)) emit(`bundles/${name}`, problem);
@@ -29,6 +31,11 @@ emit("bundles/compiled", "--list", "compiled.txt");
 Deno.writeTextFileSync("mistaken.txt", Object.values(mistaken).join("\n"));
 emit("bundles/mistaken", "--list", "mistaken.txt", "--arch", "tiny");
 emit("example/kernels", "--list", `${import.meta.dirname}/../example/problems.txt`);
+
+const manual = Deno.readTextFileSync(new URL("../../docs/web.md", root));
+emit("kernels", manual.match(/fftgen emit "(.*)" --target wgsl -o kernels/)?.[1] ?? "");
+const example = manual.match(/^```js\n([^]*?)^```/m)?.[1];
+Deno.writeTextFileSync("manual.js", `${example}export { device, spectrum };`);
 
 /** @type {PromiseWithResolvers<string>} Why the run was cut short, or else nothing. */
 const ending = Promise.withResolvers();
@@ -49,7 +56,7 @@ async function respond(request) {
     return new Response();
   }
   if (path === "/") return new Response(PAGE, { headers: { "content-type": TYPES.html } });
-  const isEmitted = /^\/(bundles|example\/kernels)\//.test(path);
+  const isEmitted = /^\/(bundles\/|(example\/)?kernels\/|manual\.js)/.test(path);
   const headers = {
     "content-type": TYPES[path.split(".").pop() ?? ""] ?? "application/octet-stream",
   };
@@ -73,7 +80,7 @@ const browser = new Deno.Command(chromium, {
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     `--user-data-dir=${Deno.cwd()}/profile`,
-    `http://127.0.0.1:${server.addr.port}/`,
+    `http://127.0.0.1:${server.addr.port}/?every=${every}`,
   ],
   env: {
     TMPDIR: Deno.cwd(),

@@ -1,5 +1,15 @@
-// Uses the example page in a frame, as a visitor would.
-import { assert } from "./support.js";
+// Runs the manual's example, and uses the example page in a frame as a visitor would.
+import { assert, read } from "./support.js";
+
+/** @param {import("./support.js").Test} test */
+export async function testManual(test) {
+  await test("the manual's example runs", async () => {
+    const { device, spectrum } = await import(`${location.origin}/manual.js`);
+    const values = new Float32Array((await read(device, spectrum)).buffer);
+    const isRight = values.every((x, at) => Math.abs(x - (at % 1026 ? 0 : 1024)) < 1e-3);
+    assert(isRight && values.length === 8 * 1026, "it is not the spectrum of ones");
+  });
+}
 
 /** @param {import("./support.js").Test} test */
 export async function testPage(test) {

@@ -146,9 +146,10 @@ async function check(device, bundle, each) {
   plan.destroy();
 }
 
-/** @param {import("./support.js").Test} test @param {GPUDevice} device */
-export async function testTransforms(test, device) {
+/** @param {import("./support.js").Test} test @param {GPUDevice} device @param {number} every */
+export async function testTransforms(test, device, every) {
   for (const [index, each] of cases.entries()) {
+    if (index % every) continue;
     const name = [each.problem, ...each.flags ?? [], each.aligned ? "(aligned)" : ""].join(" ");
     await test(
       name.trim(),
