@@ -38,11 +38,13 @@ static fftgen_status check(nvrtcResult result) {
 }
 
 static fftgen_status build(nvrtcProgram program, const char *target, kernel_usage *usage) {
-    /* Recent versions have a cache of their own, which starts the driver and loses the report. */
+    /* From 12.9 on it has a cache of its own, which starts the driver and loses the report. */
     const char *options[] = {target, "--ptxas-options=-v", "--no-cache"};
     int major = 0;
-    TRY(check(api.nvrtcVersion(&major, &(int){0})));
-    nvrtcResult result = api.nvrtcCompileProgram(program, major >= 13 ? 3 : 2, options);
+    int minor = 0;
+    TRY(check(api.nvrtcVersion(&major, &minor)));
+    bool has_cache = 100 * major + minor >= 1209;
+    nvrtcResult result = api.nvrtcCompileProgram(program, has_cache ? 3 : 2, options);
     size_t bytes = 0;
     TRY(check(api.nvrtcGetProgramLogSize(program, &bytes)));
     char *log = calloc(bytes + 1, 1);

@@ -17,6 +17,8 @@ static const struct {
      "too new for the driver, which is for CUDA 13.0",
      "a driver that is older than NVRTC",
      {.cuda_refuses_cubins = true}},
+    {FFTGEN_CUDA, FFTGEN_OK, "", "NVRTC 12.8", {.nvrtc_release = 1208}},
+    {FFTGEN_CUDA, FFTGEN_OK, "", "NVRTC 12.9", {.nvrtc_release = 1209}},
     {FFTGEN_CUDA, FFTGEN_OK, "", "pinned memory", {.cuda_memory_is_pinned = true}},
     {FFTGEN_CUDA,
      FFTGEN_INVALID,

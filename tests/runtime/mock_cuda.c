@@ -229,7 +229,14 @@ static nvrtcResult destroy_program(nvrtcProgram *program) {
     return NVRTC_SUCCESS;
 }
 
+static int nvrtc_release(void) {
+    return mock_traits.nvrtc_release ? mock_traits.nvrtc_release : 1300;
+}
+
+/* The option is unknown before 12.9, and needed from then on. */
 static nvrtcResult compile(nvrtcProgram program, int count, const char *const *options) {
+    if ((strcmp(options[count - 1], "--no-cache") == 0) != (nvrtc_release() >= 1209))
+        mock_breaches++;
     return FAILS(CALL_NEEDED) ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
 }
 
@@ -248,7 +255,8 @@ static nvrtcResult get_bytes(nvrtcProgram program, char *bytes) {
 }
 
 static nvrtcResult get_release(int *major, int *minor) {
-    *major = *minor = 13;
+    *major = nvrtc_release() / 100;
+    *minor = nvrtc_release() % 100;
     return FAILS(CALL_NEEDED) ? NVRTC_ERROR_INTERNAL_ERROR : NVRTC_SUCCESS;
 }
 
