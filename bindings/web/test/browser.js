@@ -23,11 +23,11 @@ try {
   };
   const every = Number(new URLSearchParams(location.search).get("every"));
   await testTransforms(test, device, every);
-  if (every > 1) await say(`ok ${++count} - the other transforms # SKIP without FFTGEN_TEST_SLOW`);
-  await testFusion(test, device);
+  await testFusion(test, device, every);
   await testMistakes(test, device);
   await testManual(test);
-  await testPage(test);
+  if (every === 1) await testPage(test);
+  else await say(`ok ${++count} - the other transforms, and the page # SKIP no FFTGEN_TEST_SLOW`);
   await say(`1..${count}`);
 } catch (error) {
   await say(`Bail out! ${error}`);

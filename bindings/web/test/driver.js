@@ -1,6 +1,7 @@
 // usage: deno run -A driver.js FFTGEN CHROMIUM EVERY
 // Emits the tests' bundles into the current folder, serves them and the module on 127.0.0.1, and
-// prints the TAP that headless Chromium posts back. Of the transforms it takes one in EVERY.
+// prints the TAP that headless Chromium posts back. Of the transforms it takes one in EVERY, and
+// the example page only if that is 1.
 import { cases, compiled, fused, mistaken, ramp } from "./cases.js";
 
 const [fftgen, chromium, every] = Deno.args;

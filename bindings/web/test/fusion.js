@@ -16,8 +16,8 @@ const noise = (count, seed) => list(count, (at) => Math.fround(Math.sin(seed + a
 const bin = (count, real, k) =>
   [Math.cos, Math.sin].map((f) => sum(count, (j) => real(j) * f(-2 * Math.PI * j * k / count)));
 
-/** @param {import("./support.js").Test} test @param {GPUDevice} device */
-export async function testFusion(test, device) {
+/** @param {import("./support.js").Test} test @param {GPUDevice} device @param {number} every */
+export async function testFusion(test, device, every) {
   /** @type {(name: keyof typeof fused) => Promise<[Plan, Bundle]>} */
   const open = async (name) => {
     const bundle = await Bundle.load(`/bundles/${name}`);
@@ -99,7 +99,7 @@ export async function testFusion(test, device) {
   });
 
   const kinds = await Bundle.load("/bundles/compiled");
-  for (const problem of compiled) {
+  for (const problem of compiled.filter((_, index) => index % every === 0)) {
     await test(`${problem} compiles and writes all its output`, async () => {
       const plan = await Plan.create(device, kinds, problem);
       const extras = Object.fromEntries(
