@@ -1,10 +1,9 @@
 /* Built-in device profiles, and profiles as JSON. */
 #include "format/profile.h"
 
+#include "format/file.h"
 #include "format/words.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #define KIB(count) (INT64_C(1024) * (count))
@@ -156,28 +155,36 @@ fftgen_status profile_from_json(const json_t *object, fftgen_profile *profile) {
     return FFTGEN_OK;
 }
 
-/* Skips white space and byte-order marks, counting lines. False at the end of the file. */
-static bool find_object(FILE *file, int *line) {
-    int letter = 0;
-    while ((letter = getc(file)) > 0 && strchr(" \t\r\n\xEF\xBB\xBF", letter))
-        *line += letter == '\n';
-    return ungetc(letter, file) != EOF;
+/* Skips white space and byte-order marks. False at the end of the file. */
+static bool find_object(const text *file, size_t *at) {
+    *at += strspn(text_string(file) + *at, " \t\r\n\xEF\xBB\xBF");
+    return *at < file->length;
 }
 
-static fftgen_status read_profile(FILE *file, const char *path, fftgen_target target,
+static int line_at(const text *file, size_t at) {
+    int line = 1;
+    for (size_t i = 0; i < at; i++)
+        line += file->data[i] == '\n';
+    return line;
+}
+
+static fftgen_status read_profile(const text *file, const char *path, fftgen_target target,
                                   fftgen_profile *profile) {
     bool any = false;
-    for (int line = 1; find_object(file, &line); any = true) {
+    for (size_t at = 0; find_object(file, &at); any = true) {
         json_error_t where;
-        json_t *object = json_loadf(file, JSON_DISABLE_EOF_CHECK, &where);
+        json_t *object =
+            json_loadb(file->data + at, file->length - at, JSON_DISABLE_EOF_CHECK, &where);
         if (!object)
-            return error_set(FFTGEN_BAD_FILE, "%s:%d: %s", path, line + where.line - 1, where.text);
+            return error_set(FFTGEN_BAD_FILE, "%s:%d: %s", path, line_at(file, at) + where.line - 1,
+                             where.text);
         fftgen_status status = profile_from_json(object, profile);
         json_decref(object);
         if (status != FFTGEN_OK)
-            return error_set(status, "%s:%d: %s", path, line, fftgen_error());
+            return error_set(status, "%s:%d: %s", path, line_at(file, at), fftgen_error());
         if (profile->target == target)
             return FFTGEN_OK;
+        at += (size_t)where.position;
     }
     if (!any)
         return error_set(FFTGEN_BAD_FILE, "%s holds no profile", path);
@@ -207,12 +214,12 @@ fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profil
                              profile->id, target_name(profile->target), target_name(target));
         return FFTGEN_OK;
     }
-    FILE *file = fopen(arch, "rb");
-    if (!file && errno == ENOENT && !strpbrk(arch, "/."))
+    if (!strpbrk(arch, "/.") && !file_exists(arch))
         return unknown_profile(arch, names);
-    if (!file)
-        return error_set(FFTGEN_IO_ERROR, "cannot read %s: %s", arch, strerror(errno));
-    fftgen_status status = read_profile(file, arch, target, profile);
-    fclose(file);
+    text file = {0};
+    fftgen_status status = file_read_at_most(arch, MIB(1), &file);
+    if (status == FFTGEN_OK)
+        status = read_profile(&file, arch, target, profile);
+    text_free(&file);
     return status;
 }

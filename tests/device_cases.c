@@ -21,6 +21,8 @@ static const char *const large[] = {
     "r2c f32 8738", "r2c f64 6298", "c2r f32 2104",
     /* Tiles that do not divide the data, and odd last lengths. */
     "c2c f32 12288", "c2c f32 55296", "c2c f32 25x25x25", "r2c f32 256x243",
+    /* A cosine transform off the power-of-two path. */
+    "dct2 f32 34x34",
     /* The batch as the innermost dimension. */
     "c2c f64 4096 batch=1024 in-strides=1,1028",
     /* The checker's input is not Hermitian, and it proves that the input is left as it was. */
@@ -33,6 +35,8 @@ static const char *const small[] = {"c2c f32 4x4 batch=7 in-strides=1,28,7",
 
 static const char *const neighbours[] = {
     "c2c f32 3146",
+    "dct3 f32 34x34",
+    "dst2 f64 34x35",
     "c2c f64 3999",
     "c2r f32 8738",
     "c2r f64 6298",

@@ -74,6 +74,7 @@ static void test_files(void) {
     static const char *const damaged[][2] = {
         {"", "holds no profile"},
         {"\n\n{\"target\":", "devices.json:3:"},
+        {"{\"target\":\"wgsl\",\n\"threads\":1,\"shared_bytes\":0}\n[]", "devices.json:3:"},
         {"[]", "no \"target\""},
         {"{\"target\":\"cuda\"}", "needs \"threads\""},
         {"{\"target\":\"cuda\",\"threads\":-1}", "\"threads\" is of the wrong"},
@@ -83,6 +84,8 @@ static void test_files(void) {
     for (size_t i = 0; i < COUNT_OF(damaged); i++)
         tap_refused(find_in(damaged[i][0], FFTGEN_CUDA, &found), FFTGEN_BAD_FILE, damaged[i][1],
                     "damaged file %zu", i);
+    tap_refused(profile_find("/dev/zero", FFTGEN_CUDA, &found), FFTGEN_BAD_FILE, "1048576",
+                "a file that never ends");
     tap_refused(profile_find("absent.json", FFTGEN_CUDA, &found), FFTGEN_IO_ERROR, "absent.json",
                 "a missing file");
 }
