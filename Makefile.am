@@ -136,7 +136,7 @@ install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)'
 	$(INSTALL_DATA) $(srcdir)/LICENSE $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)'
 
-uninstall-local:
+uninstall-hook:
 	rm -rf '$(DESTDIR)$(pkglibexecdir)'
 	for file in $(srcdir)/LICENSE $(srcdir)/docs/*.*; do \
 	    rm -f '$(DESTDIR)$(docdir)'/"$${file##*/}"; \
