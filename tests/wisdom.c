@@ -186,7 +186,7 @@ static void test_typed(void) {
     text content = {0};
     text_printf(&content,
                 "\xEF\xBB\xBF# by hand\r\n\r\n FFTGEN-Wisdom\t1 # the format\r \t\r  # indented\r\n"
-                " nvidia a100-sxm4-80gb \tCUDA\t\t F32  720 C2C\t2^20 \t%s\t1.5\t\t%s # fast\t\r\n"
+                " nvidia  a100-sxm4-80gb \tCUDA\t\t F32  720 C2C\t2^20 \t%s\t1.5\t\t%s # fast\t\r\n"
                 "NVIDIA A100-SXM4-80GB\tcuda\t720 invrse\t1\t720\t1.0\t\t0.1.0",
                 schedules.items[2].schedule, fftgen_version());
     const char *path = write_file("typed by hand, 手", text_string(&content));

@@ -71,9 +71,14 @@ static int batch_class(int64_t batch) {
     return rank;
 }
 
+static bool same_device(const char *a, const char *b) {
+    char names[2][512];
+    return words_tidy(a, names[0], sizeof names[0]) && words_tidy(b, names[1], sizeof names[1]) &&
+           strcmp(names[0], names[1]) == 0;
+}
+
 static bool same_subject(const fftgen_wisdom_entry *a, const fftgen_wisdom_entry *b) {
-    return strcmp(a->problem, b->problem) == 0 &&
-           word_index(a->device, (const char *const[]){b->device, NULL}) == 0 &&
+    return strcmp(a->problem, b->problem) == 0 && same_device(a->device, b->device) &&
            strcmp(a->target, b->target) == 0 && a->functions == b->functions;
 }
 
