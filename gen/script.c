@@ -7,23 +7,15 @@
 #include <lualib.h>
 #include <string.h>
 
-#define MOST_MEMORY ((size_t)128 << 20)
+#define MOST_MEMORY ((size_t)512 << 20)
 #define TICK_INSTRUCTIONS 100000
 #define MOST_TICKS 10000
-#define MOST_IDLE_TICKS 1000
 
 extern const fftgen_file builtin_templates[];
 
-/* A template that works makes nodes or constants, so a loop that never ends shows early. */
 static void tick(lua_State *lua, lua_Debug *where) {
     (void)where;
-    script *self = script_of(lua);
-    size_t made = self->build.bytes + self->reals.bytes.length + self->indices.bytes.length;
-    self->idle_ticks = made == self->made ? self->idle_ticks + 1 : 0;
-    self->made = made;
-    if (self->idle_ticks > MOST_IDLE_TICKS)
-        luaL_error(lua, "stopped after 100 million instructions that made nothing");
-    if (++self->ticks > MOST_TICKS)
+    if (++script_of(lua)->ticks > MOST_TICKS)
         luaL_error(lua, "stopped after a billion instructions");
 }
 

@@ -42,8 +42,6 @@ typedef struct {
     bool moves_pairs[2]; /* of the input's reals, and of the output's */
     quota memory;
     int64_t ticks;
-    int64_t idle_ticks; /* since `made` last changed */
-    size_t made;        /* bytes of nodes and constants */
 } script;
 
 /* Fills in the program's kernels, tables and formulas. */

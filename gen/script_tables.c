@@ -32,7 +32,6 @@ static bool call_with(lua_State *lua, int at, int64_t index, int64_t *result) {
     lua_pushvalue(lua, at);
     lua_pushinteger(lua, index);
     lua_call(lua, 1, 1);
-    script_of(lua)->idle_ticks = 0; /* an entry of a table is made */
     bool has_value = !lua_isnil(lua, -1);
     *result = luaL_optinteger(lua, -1, 0);
     lua_pop(lua, 1);
