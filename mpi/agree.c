@@ -14,7 +14,7 @@ fftgen_status mpi_check(int result, const char *call) {
     return error_set(FFTGEN_IO_ERROR, "%s failed: %s", call, meaning);
 }
 
-static bool is_running(void) {
+bool mpi_is_running(void) {
     int has_started = 0;
     int has_ended = 0;
     MPI_Initialized(&has_started);
@@ -22,10 +22,17 @@ static bool is_running(void) {
     return has_started && !has_ended;
 }
 
+fftgen_status mpi_require_running(void) {
+    if (!mpi_is_running())
+        return error_set(FFTGEN_INVALID, "this call belongs between MPI_Init and MPI_Finalize");
+    return FFTGEN_OK;
+}
+
+/* MPI_Comm_dup would pass on the caller's hints, which may let messages overtake each other or
+ * forbid short ones, and would run the callbacks of its attributes. A split does neither. */
 fftgen_status communicator_duplicate(MPI_Comm communicator, MPI_Comm *duplicate) {
     *duplicate = MPI_COMM_NULL;
-    if (!is_running())
-        return error_set(FFTGEN_INVALID, "this call belongs between MPI_Init and MPI_Finalize");
+    TRY(mpi_require_running());
     if (communicator == MPI_COMM_NULL)
         return error_set(FFTGEN_INVALID, "the communicator is MPI_COMM_NULL");
     int has_two_groups = 0;
@@ -33,7 +40,7 @@ fftgen_status communicator_duplicate(MPI_Comm communicator, MPI_Comm *duplicate)
     if (has_two_groups)
         return error_set(FFTGEN_INVALID, "the communicator is an intercommunicator");
     MPI_Comm made = MPI_COMM_NULL;
-    TRY(MPI_CALL(MPI_Comm_dup, communicator, &made));
+    TRY(MPI_CALL(MPI_Comm_split, communicator, 0, 0, &made));
     fftgen_status status = MPI_CALL(MPI_Comm_set_errhandler, made, MPI_ERRORS_RETURN);
     status = agree_on_status(made, status);
     if (status != FFTGEN_OK)
@@ -43,7 +50,7 @@ fftgen_status communicator_duplicate(MPI_Comm communicator, MPI_Comm *duplicate)
 }
 
 void communicator_free(MPI_Comm *communicator) {
-    if (*communicator != MPI_COMM_NULL && is_running())
+    if (*communicator != MPI_COMM_NULL && mpi_is_running())
         MPI_Comm_free(communicator);
     *communicator = MPI_COMM_NULL;
 }

@@ -1,4 +1,4 @@
-/* Making one rank's outcome every rank's. Each call here is collective. */
+/* Making one rank's outcome every rank's. Each call with a communicator is collective. */
 #ifndef FFTGEN_MPI_AGREE_H
 #define FFTGEN_MPI_AGREE_H
 
@@ -8,6 +8,9 @@
 
 fftgen_status mpi_check(int result, const char *call);
 #define MPI_CALL(function, ...) mpi_check(function(__VA_ARGS__), #function)
+
+bool mpi_is_running(void);
+fftgen_status mpi_require_running(void);
 
 /* Refuses a communicator that cannot be used, and otherwise gives a duplicate on which MPI returns
  * its errors. On failure `duplicate` is MPI_COMM_NULL. */

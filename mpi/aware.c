@@ -1,5 +1,5 @@
 /* Asking MPI whether it is GPU-aware. The standard has no call for that. */
-#include "mpi/plan.h"
+#include "mpi/channel.h"
 
 #include <pthread.h>
 

@@ -1,14 +1,10 @@
 /* Running a distributed plan. The ranks agree on their arguments before anything is written, and
  * on the outcome at the end. */
 #include "mpi/agree.h"
-#include "mpi/plan.h"
+#include "mpi/layout.h"
+#include "mpi/pipeline.h"
 
 #include <inttypes.h>
-
-static int64_t position_of(mover *carrier, fftgen_buffer buffer) {
-    return carrier->api->address ? (int64_t)(uintptr_t)carrier->api->address(carrier, buffer)
-                                 : buffer.offset;
-}
 
 static fftgen_status check_buffer(mover *carrier, const char *name, fftgen_buffer buffer,
                                   int64_t bytes, int alignment) {
@@ -26,7 +22,7 @@ static fftgen_status check_buffer(mover *carrier, const char *name, fftgen_buffe
                          "the buffer `%s` is too small: it has %" PRId64
                          " bytes, and its box asks for %" PRId64 " from byte %" PRId64,
                          name, end, bytes, buffer.offset);
-    if (position_of(carrier, buffer) % alignment != 0)
+    if (mover_position(carrier, buffer) % alignment != 0)
         return error_set(FFTGEN_INVALID, "the buffer `%s` is not aligned to %d bytes", name,
                          alignment);
     return FFTGEN_OK;
@@ -43,7 +39,7 @@ static fftgen_status check_buffers(const fftgen_mpi_plan *self, fftgen_buffer in
     if (from.bytes == 0 || to.bytes == 0)
         return FFTGEN_OK;
     bool is_together = carrier->api->address || in.handle == out.handle;
-    int64_t distance = position_of(carrier, out) - position_of(carrier, in);
+    int64_t distance = mover_position(carrier, out) - mover_position(carrier, in);
     if (self->request.in_place && !(is_together && distance == 0))
         return error_set(FFTGEN_INVALID, "in place, `in` and `out` must be the same address");
     if (!self->request.in_place && is_together && distance < from.bytes && -distance < to.bytes)
@@ -52,20 +48,9 @@ static fftgen_status check_buffers(const fftgen_mpi_plan *self, fftgen_buffer in
     return FFTGEN_OK;
 }
 
-static fftgen_status run_steps(const fftgen_mpi_plan *self, fftgen_buffer in, fftgen_buffer out) {
-    mover *carrier = self->channel.mover;
-    int last = self->route.step_count - 1;
-    pass_buffers buffers = {in, self->request.in_place ? self->outbox : out, self->workspace};
-    fftgen_status status = FFTGEN_OK;
-    for (int i = 0; i < last; i++, buffers.from = self->inbox)
-        status = exchange_run(&self->exchanges[i], &self->channel, &self->passes[i], &buffers,
-                              self->inbox, status);
-    if (status != FFTGEN_OK || self->passes[last].chunk_count == 0)
-        return status;
-    buffers.to = out;
-    status = pass_run(&self->passes[last], carrier, &buffers, 0);
-    fftgen_status waited = carrier->api->finish(carrier);
-    return status == FFTGEN_OK ? waited : status;
+/* These failures cannot be told to the other ranks. */
+static fftgen_status check_plan(const fftgen_mpi_plan *self) {
+    return self ? mpi_require_running() : error_set(FFTGEN_INVALID, "the plan is NULL");
 }
 
 /* `so_far` is how this rank's preparations went. */
@@ -79,15 +64,14 @@ static fftgen_status execute(const fftgen_mpi_plan *self, fftgen_buffer in, fftg
     fftgen_status status = agree_on_status(
         communicator, entered == FFTGEN_OK ? check_buffers(self, in, out) : entered);
     if (status == FFTGEN_OK)
-        status = agree_on_status(communicator, run_steps(self, in, out));
+        status = agree_on_status(communicator, pipeline_run(self, in, out));
     if (entered == FFTGEN_OK)
         carrier->api->leave(carrier);
     return status;
 }
 
 fftgen_status fftgen_mpi_execute(fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out) {
-    if (!plan)
-        return error_set(FFTGEN_INVALID, "the plan is NULL");
+    TRY(check_plan(plan));
     return execute(plan, in, out, FFTGEN_OK);
 }
 
@@ -107,13 +91,13 @@ static fftgen_status stage_input(const fftgen_mpi_plan *self, const void *in, co
 }
 
 fftgen_status fftgen_mpi_execute_host(fftgen_mpi_plan *plan, const void *in, void *out) {
-    if (!plan)
-        return error_set(FFTGEN_INVALID, "the plan is NULL");
+    TRY(check_plan(plan));
     fftgen_buffer buffers[2] = {{0}};
     fftgen_status status = stage_input(plan, in, out, buffers);
     status = execute(plan, buffers[0], buffers[1], status);
     if (status == FFTGEN_OK) {
-        int64_t bytes = layout_bytes(&plan->route.steps[plan->route.step_count - 1].out);
+        int64_t bytes =
+            layout_own(&plan->route, plan->route.step_count - 1, FFTGEN_OUTPUT, 0).bytes;
         if (bytes)
             status = fftgen_buffer_read(plan->device, buffers[!plan->request.in_place], out, bytes);
         status = agree_on_status(plan->channel.communicator, status);

@@ -2,9 +2,11 @@
 ## code, libdistributed, with the internal libraries.
 if HAVE_MPI
 noinst_LTLIBRARIES += libdistributed.la
-libdistributed_la_SOURCES = mpi/agree.c mpi/agree.h mpi/aware.c mpi/device.c mpi/exchange.c \
-	mpi/exchange.h mpi/execute.c mpi/messages.c mpi/mover.h mpi/pass.c mpi/pass.h mpi/plan.c \
-	mpi/plan.h mpi/request.c mpi/request.h mpi/route.c mpi/route.h
+libdistributed_la_SOURCES = mpi/agree.c mpi/agree.h mpi/aware.c mpi/boxes.c mpi/channel.c \
+	mpi/channel.h mpi/device.c mpi/execute.c mpi/layout.c mpi/layout.h mpi/mover.c mpi/mover.h \
+	mpi/parcel.c mpi/parcel.h mpi/pass.c mpi/pass.h mpi/pieces.c mpi/pipeline.c mpi/pipeline.h \
+	mpi/plan.c mpi/plan.h mpi/request.c mpi/request.h mpi/route.c mpi/route.h mpi/storage.c \
+	mpi/storage.h mpi/timeline.c mpi/timeline.h
 libdistributed_la_LIBADD = $(MPI_LIBS)
 if HAVE_CUDA
 libdistributed_la_SOURCES += mpi/mover_cuda.c
@@ -26,7 +28,8 @@ fftgen_mpi_SOURCES = mpi/command/check.c mpi/command/command.h mpi/command/main.
 fftgen_mpi_LDADD = libdistributed.la $(internal_libs)
 
 tap_programs += tests/mpi_routes.t
-tests_mpi_routes_t_SOURCES = tests/mpi_routes.c tests/mpi/grid.c tests/mpi/grid.h
+tests_mpi_routes_t_SOURCES = tests/mpi_routes.c tests/mpi/grid.c tests/mpi/grid.h \
+	tests/mpi/rehearsal.c tests/mpi/rehearsal.h
 tests_mpi_routes_t_LDADD = libdistributed.la $(LDADD)
 tap_helpers += tests/mpi_ranks
 tests_mpi_ranks_SOURCES = tests/mpi/faults.c tests/mpi/grid.c tests/mpi/ranks.c tests/mpi/ranks.h \

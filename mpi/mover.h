@@ -4,34 +4,30 @@
 #ifndef FFTGEN_MPI_MOVER_H
 #define FFTGEN_MPI_MOVER_H
 
-#include "mpi/request.h"
+#include "mpi/timeline.h"
+#include "runtime/library.h"
 
 /* Work in one lane runs in order. LANE_KERNELS is the device's own queue, and the others may be. */
 typedef enum { LANE_KERNELS, LANE_DOWN, LANE_UP, LANES } lane;
 
-#define MOST_SLOTS 32 /* messages in flight, each way */
-#define MARKS (MOST_CHUNKS + 2 * MOST_SLOTS)
+#define TASKS_AHEAD 2     /* keeps the device busy, and lets copies into a queue that they share */
+#define MOST_IN_FLIGHT 32 /* messages, each way */
+#define MARKS (TASKS_AHEAD + 2 * MOST_IN_FLIGHT)
 
-/* One end of a copy of planes of rows. Pitches are in bytes, and a plane's is a multiple of a
- * row's. */
+/* A place whose array is known. */
 typedef struct {
     fftgen_buffer buffer;
     int64_t row_pitch;
     int64_t plane_pitch;
 } pitched;
 
-typedef struct {
-    int64_t bytes; /* of a row */
-    int64_t rows;
-    int64_t planes;
-} region;
-
 typedef struct mover mover;
 
 /* All but `open`, `close` and `enter` are called between `enter` and `leave`. */
 typedef struct {
-    /* On failure too, a mover that is not NULL is the caller's to close. */
-    fftgen_status (*open)(fftgen_device *device, mover **self);
+    library *driver;
+    size_t bytes; /* of the API's own structure */
+    fftgen_status (*open)(mover *self, fftgen_device *device);
     void (*close)(mover *self);
     /* Makes the device this thread's current one, which a GPU-aware MPI needs too. */
     fftgen_status (*enter)(mover *self);
@@ -44,13 +40,11 @@ typedef struct {
     /* The address that a GPU-aware MPI takes. NULL for an API whose buffers have none. */
     void *(*address)(mover *self, fftgen_buffer buffer);
 
-    /* In LANE_DOWN. */
-    fftgen_status (*download)(mover *self, void *to, fftgen_buffer from, int64_t bytes);
+    /* In LANE_DOWN. On the host a region is contiguous. */
+    fftgen_status (*download)(mover *self, void *to, pitched from, region size);
     /* These two in LANE_UP. */
-    fftgen_status (*upload)(mover *self, fftgen_buffer to, const void *from, int64_t bytes);
-    fftgen_status (*copy)(mover *self, fftgen_buffer to, fftgen_buffer from, int64_t bytes);
-    /* In LANE_KERNELS. */
-    fftgen_status (*copy_region)(mover *self, pitched to, pitched from, region size);
+    fftgen_status (*upload)(mover *self, pitched to, const void *from, region size);
+    fftgen_status (*copy)(mover *self, pitched to, pitched from, region size);
     /* Moves the mark `index` to the end of a lane. */
     fftgen_status (*mark)(mover *self, lane which, int index);
     fftgen_status (*reached)(mover *self, int index, bool *is_reached);
@@ -66,9 +60,15 @@ struct mover {
 
 extern const mover_api cuda_mover, opencl_mover;
 
-static inline fftgen_buffer buffer_at(fftgen_buffer buffer, int64_t offset) {
-    buffer.offset += offset;
-    return buffer;
+fftgen_status mover_find(const fftgen_device *device, const mover_api **api);
+/* With a NULL `api` it takes the device's own. The caller closes the mover, after a failure too. */
+fftgen_status mover_open(const mover_api *api, fftgen_device *device, mover **self);
+void mover_close(mover *self);
+
+/* What alignment and overlap are judged by. */
+static inline int64_t mover_position(mover *self, fftgen_buffer buffer) {
+    return self->api->address ? (int64_t)(uintptr_t)self->api->address(self, buffer)
+                              : buffer.offset;
 }
 
 #endif

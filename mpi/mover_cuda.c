@@ -1,17 +1,15 @@
 /* The mover for CUDA. Each direction has a stream of its own, so copies run beside kernels. */
 #include "fftgen-cuda.h"
 #include "mpi/mover.h"
-#include "runtime/library.h"
 
 #include <cuda.h>
-#include <stdlib.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(cuGetErrorString) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuStreamCreate)                   \
     X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord)  \
     X(cuEventQuery) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuPointerGetAttributes)                   \
-    X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoDAsync) X(cuMemcpy3DAsync)
+    X(cuMemcpyAsync) X(cuMemcpy3DAsync)
 /* clang-format on */
 
 static struct { FUNCTIONS(LIBRARY_POINTER) } cuda;
@@ -59,18 +57,14 @@ static void leave(mover *self) {
     cuda.cuCtxPopCurrent(&popped);
 }
 
-static fftgen_status open_mover(fftgen_device *device, mover **made) {
-    TRY(library_load(&driver));
-    own_mover *self = calloc(1, sizeof *self);
-    if (!self)
-        return error_no_memory();
-    *made = &self->base;
-    TRY(fftgen_cuda_handles(device, &self->context, &self->streams[LANE_KERNELS]));
-    TRY(enter(*made));
+static fftgen_status open_mover(mover *self, fftgen_device *device) {
+    CUstream *streams = own(self)->streams;
+    TRY(fftgen_cuda_handles(device, &own(self)->context, &streams[LANE_KERNELS]));
+    TRY(enter(self));
     fftgen_status status = FFTGEN_OK;
     for (int i = LANE_DOWN; status == FFTGEN_OK && i < LANES; i++)
-        status = CALL(cuStreamCreate, &self->streams[i], CU_STREAM_NON_BLOCKING);
-    leave(*made);
+        status = CALL(cuStreamCreate, &streams[i], CU_STREAM_NON_BLOCKING);
+    leave(self);
     return status;
 }
 
@@ -86,7 +80,6 @@ static void close_mover(mover *self) {
             cuda.cuMemFreeHost(self->pinned);
         leave(self);
     }
-    free(self);
 }
 
 static fftgen_status pin(mover *self, int64_t bytes) {
@@ -116,20 +109,11 @@ static void *address(mover *self, fftgen_buffer buffer) {
     return (void *)(uintptr_t)pointer(buffer);
 }
 
-static fftgen_status download(mover *self, void *to, fftgen_buffer from, int64_t bytes) {
-    return CALL(cuMemcpyDtoHAsync, to, pointer(from), (size_t)bytes, own(self)->streams[LANE_DOWN]);
-}
-
-static fftgen_status upload(mover *self, fftgen_buffer to, const void *from, int64_t bytes) {
-    return CALL(cuMemcpyHtoDAsync, pointer(to), from, (size_t)bytes, own(self)->streams[LANE_UP]);
-}
-
-static fftgen_status copy(mover *self, fftgen_buffer to, fftgen_buffer from, int64_t bytes) {
-    return CALL(cuMemcpyDtoDAsync, pointer(to), pointer(from), (size_t)bytes,
-                own(self)->streams[LANE_UP]);
-}
-
-static fftgen_status copy_region(mover *self, pitched to, pitched from, region size) {
+/* Every address is a unified one, those of pinned memory too. */
+static fftgen_status move(CUstream stream, pitched to, pitched from, region size) {
+    if (size.rows == 1 && size.planes == 1)
+        return CALL(cuMemcpyAsync, pointer(to.buffer), pointer(from.buffer), (size_t)size.bytes,
+                    stream);
     CUDA_MEMCPY3D whole = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
                            .srcDevice = pointer(from.buffer),
                            .srcPitch = (size_t)from.row_pitch,
@@ -141,7 +125,23 @@ static fftgen_status copy_region(mover *self, pitched to, pitched from, region s
                            .WidthInBytes = (size_t)size.bytes,
                            .Height = (size_t)size.rows,
                            .Depth = (size_t)size.planes};
-    return CALL(cuMemcpy3DAsync, &whole, own(self)->streams[LANE_KERNELS]);
+    return CALL(cuMemcpy3DAsync, &whole, stream);
+}
+
+static pitched on_host(const void *memory, region size) {
+    return (pitched){{.handle = (void *)(uintptr_t)memory}, size.bytes, size.bytes * size.rows};
+}
+
+static fftgen_status download(mover *self, void *to, pitched from, region size) {
+    return move(own(self)->streams[LANE_DOWN], on_host(to, size), from, size);
+}
+
+static fftgen_status upload(mover *self, pitched to, const void *from, region size) {
+    return move(own(self)->streams[LANE_UP], to, on_host(from, size), size);
+}
+
+static fftgen_status copy(mover *self, pitched to, pitched from, region size) {
+    return move(own(self)->streams[LANE_UP], to, from, size);
 }
 
 static fftgen_status mark(mover *self, lane which, int index) {
@@ -166,7 +166,9 @@ static fftgen_status finish(mover *self) {
     return status;
 }
 
-const mover_api cuda_mover = {.open = open_mover,
+const mover_api cuda_mover = {.driver = &driver,
+                              .bytes = sizeof(own_mover),
+                              .open = open_mover,
                               .close = close_mover,
                               .enter = enter,
                               .leave = leave,
@@ -176,7 +178,6 @@ const mover_api cuda_mover = {.open = open_mover,
                               .download = download,
                               .upload = upload,
                               .copy = copy,
-                              .copy_region = copy_region,
                               .mark = mark,
                               .reached = reached,
                               .finish = finish};

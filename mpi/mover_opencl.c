@@ -2,16 +2,14 @@
  * happens when one queue writes a buffer that another is using, even in another part of it. */
 #include "fftgen-opencl.h"
 #include "mpi/mover.h"
-#include "runtime/library.h"
-
-#include <stdlib.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(clCreateBuffer) X(clReleaseMemObject) X(clGetMemObjectInfo) X(clEnqueueMapBuffer)            \
     X(clEnqueueUnmapMemObject) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer)                      \
     X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(clEnqueueBarrierWithWaitList)              \
-    X(clGetEventInfo) X(clReleaseEvent) X(clFlush) X(clFinish)
+    X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clGetEventInfo) X(clReleaseEvent)     \
+    X(clFlush) X(clFinish)
 /* clang-format on */
 
 static struct { FUNCTIONS(LIBRARY_POINTER) } opencl;
@@ -44,13 +42,8 @@ static own_mover *own(mover *self) {
     return (own_mover *)self;
 }
 
-static fftgen_status open_mover(fftgen_device *device, mover **made) {
-    TRY(library_load(&loader));
-    own_mover *self = calloc(1, sizeof *self);
-    if (!self)
-        return error_no_memory();
-    *made = &self->base;
-    return fftgen_opencl_handles(device, &self->context, NULL, &self->queue);
+static fftgen_status open_mover(mover *self, fftgen_device *device) {
+    return fftgen_opencl_handles(device, &own(self)->context, NULL, &own(self)->queue);
 }
 
 static void close_mover(mover *self) {
@@ -65,7 +58,6 @@ static void close_mover(mover *self) {
     }
     if (own(self)->pinned)
         opencl.clReleaseMemObject(own(self)->pinned);
-    free(self);
 }
 
 /* The queue may be out of order, and the first copy must follow the caller's work. */
@@ -100,28 +92,48 @@ static fftgen_status inspect(mover *self, fftgen_buffer buffer, int64_t *end) {
     return FFTGEN_OK;
 }
 
-static fftgen_status download(mover *self, void *to, fftgen_buffer from, int64_t bytes) {
-    return CALL(clEnqueueReadBuffer, own(self)->queue, from.handle, CL_FALSE, (size_t)from.offset,
-                (size_t)bytes, to, 0, NULL, NULL);
+/* A region's end as the calls for rectangles take it. A pitch of 0 stands for a dense one. */
+#define ORIGIN(offset) ((size_t[]){(size_t)(offset), 0, 0})
+#define EXTENTS(size) ((size_t[]){(size_t)(size).bytes, (size_t)(size).rows, (size_t)(size).planes})
+#define PITCHES(end) (size_t)(end).row_pitch, (size_t)(end).plane_pitch
+
+static fftgen_status download(mover *self, void *to, pitched from, region size) {
+    if (size.rows == 1 && size.planes == 1)
+        return CALL(clEnqueueReadBuffer, own(self)->queue, from.buffer.handle, CL_FALSE,
+                    (size_t)from.buffer.offset, (size_t)size.bytes, to, 0, NULL, NULL);
+    return CALL(clEnqueueReadBufferRect, own(self)->queue, from.buffer.handle, CL_FALSE,
+                ORIGIN(from.buffer.offset), ORIGIN(0), EXTENTS(size), PITCHES(from), 0, 0, to, 0,
+                NULL, NULL);
 }
 
-static fftgen_status upload(mover *self, fftgen_buffer to, const void *from, int64_t bytes) {
-    return CALL(clEnqueueWriteBuffer, own(self)->queue, to.handle, CL_FALSE, (size_t)to.offset,
-                (size_t)bytes, from, 0, NULL, NULL);
+static fftgen_status upload(mover *self, pitched to, const void *from, region size) {
+    if (size.rows == 1 && size.planes == 1)
+        return CALL(clEnqueueWriteBuffer, own(self)->queue, to.buffer.handle, CL_FALSE,
+                    (size_t)to.buffer.offset, (size_t)size.bytes, from, 0, NULL, NULL);
+    return CALL(clEnqueueWriteBufferRect, own(self)->queue, to.buffer.handle, CL_FALSE,
+                ORIGIN(to.buffer.offset), ORIGIN(0), EXTENTS(size), PITCHES(to), 0, 0, from, 0,
+                NULL, NULL);
 }
 
-static fftgen_status copy(mover *self, fftgen_buffer to, fftgen_buffer from, int64_t bytes) {
-    return CALL(clEnqueueCopyBuffer, own(self)->queue, from.handle, to.handle, (size_t)from.offset,
-                (size_t)to.offset, (size_t)bytes, 0, NULL, NULL);
+static fftgen_status copy_rows(mover *self, pitched to, pitched from, region size) {
+    for (int64_t i = 0; i < size.rows * size.planes; i++) {
+        int64_t plane = i / size.rows;
+        int64_t row = i % size.rows;
+        TRY(CALL(clEnqueueCopyBuffer, own(self)->queue, from.buffer.handle, to.buffer.handle,
+                 (size_t)(from.buffer.offset + plane * from.plane_pitch + row * from.row_pitch),
+                 (size_t)(to.buffer.offset + plane * to.plane_pitch + row * to.row_pitch),
+                 (size_t)size.bytes, 0, NULL, NULL));
+    }
+    return FFTGEN_OK;
 }
 
-static fftgen_status copy_region(mover *self, pitched to, pitched from, region size) {
-    size_t from_origin[] = {(size_t)from.buffer.offset, 0, 0};
-    size_t to_origin[] = {(size_t)to.buffer.offset, 0, 0};
-    size_t extents[] = {(size_t)size.bytes, (size_t)size.rows, (size_t)size.planes};
+/* Within one buffer, OpenCL refuses rectangles whose pitches differ. */
+static fftgen_status copy(mover *self, pitched to, pitched from, region size) {
+    if (size.rows * size.planes == 1 || to.buffer.handle == from.buffer.handle)
+        return copy_rows(self, to, from, size);
     return CALL(clEnqueueCopyBufferRect, own(self)->queue, from.buffer.handle, to.buffer.handle,
-                from_origin, to_origin, extents, (size_t)from.row_pitch, (size_t)from.plane_pitch,
-                (size_t)to.row_pitch, (size_t)to.plane_pitch, 0, NULL, NULL);
+                ORIGIN(from.buffer.offset), ORIGIN(to.buffer.offset), EXTENTS(size), PITCHES(from),
+                PITCHES(to), 0, NULL, NULL);
 }
 
 /* Polling an event does not start the work before it, hence the flush. */
@@ -147,7 +159,9 @@ static fftgen_status finish(mover *self) {
     return CALL(clFinish, own(self)->queue);
 }
 
-const mover_api opencl_mover = {.open = open_mover,
+const mover_api opencl_mover = {.driver = &loader,
+                                .bytes = sizeof(own_mover),
+                                .open = open_mover,
                                 .close = close_mover,
                                 .enter = enter,
                                 .leave = leave,
@@ -156,7 +170,6 @@ const mover_api opencl_mover = {.open = open_mover,
                                 .download = download,
                                 .upload = upload,
                                 .copy = copy,
-                                .copy_region = copy_region,
                                 .mark = mark,
                                 .reached = reached,
                                 .finish = finish};

@@ -3,16 +3,18 @@
 #ifndef FFTGEN_MPI_PASS_H
 #define FFTGEN_MPI_PASS_H
 
-#include "mpi/mover.h"
 #include "mpi/route.h"
 
 #define MOST_PIECES 2
+#define WORKSPACE_UNIT 16 /* bytes that a workspace is aligned to */
 
-/* One plan, and where it runs. Offsets and steps are in bytes. */
+/* One plan, and where it runs. An item is an index of its outermost batch dimension, which in a
+ * step that has chunks is their axis. Offsets and steps are in bytes. */
 typedef struct {
     char problem[2 * REQUEST_TEXT_BYTES];
     fftgen_plan *plan;
-    int64_t items; /* its outermost batch extent, over all chunks */
+    int64_t first; /* of its items */
+    int64_t end;
     int64_t round; /* the most items in one launch */
     int64_t in_offset;
     int64_t out_offset;
@@ -25,24 +27,30 @@ typedef struct {
 typedef struct {
     const route *route;
     const step *step;
-    int chunk_count;
     int piece_count;
     piece pieces[MOST_PIECES];
     int64_t workspace_bytes;
+    int64_t
+        spare_offset; /* where the workspace lies in the spare array, or -1 if it needs its own */
 } pass;
-
-typedef struct {
-    fftgen_buffer from;
-    fftgen_buffer to;
-    fftgen_buffer workspace;
-} pass_buffers;
 
 /* Writes the problems. The pass borrows the route. */
 void pass_describe(const route *mine, int index, pass *self);
+/* Sets the items and arrays of a piece's launch that starts at item `first` of a chunk. With a
+ * `first` before the chunk it is the chunk's first launch. Gives the item after it. */
+int64_t pass_aim(const pass *self, const piece *part, const fftgen_buffer *arrays, int chunk,
+                 int64_t first, fftgen_launch *launch);
+
 /* The caller destroys the pass, after a failure too. `options` may be NULL. */
 fftgen_status pass_plan(pass *self, fftgen_device *device, const fftgen_plan_options *options);
-/* Enqueues one chunk on the device's own queue. */
-fftgen_status pass_run(const pass *self, mover *carrier, const pass_buffers *buffers, int chunk);
+/* Enqueues one chunk on the device's own queue. `arrays` has one for each array_name. */
+fftgen_status pass_run(const pass *self, const fftgen_buffer *arrays, fftgen_buffer workspace,
+                       int chunk);
 void pass_destroy(pass *self);
+
+static inline fftgen_buffer buffer_at(fftgen_buffer buffer, int64_t offset) {
+    buffer.offset += offset;
+    return buffer;
+}
 
 #endif

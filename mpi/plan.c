@@ -7,37 +7,6 @@
 
 #include <stdlib.h>
 
-#define DIRECT_MESSAGE_BYTES (1 << 30)
-#define STAGED_MESSAGE_BYTES (4 << 20)
-#define PINNED_BYTES (32 << 20) /* each way, unless one message is longer */
-#define PINNED_FRACTION 4       /* likewise, of the data */
-
-fftgen_status mover_find(const fftgen_device *device, const mover_api **api) {
-    fftgen_profile profile = FFTGEN_PROFILE_INIT;
-    TRY(fftgen_device_profile(device, &profile));
-    *api = NULL;
-#ifdef HAVE_CUDA
-    *api = profile.target == FFTGEN_CUDA ? &cuda_mover : *api;
-#endif
-#ifdef HAVE_OPENCL
-    *api = profile.target == FFTGEN_OPENCL ? &opencl_mover : *api;
-#endif
-    if (!*api)
-        return error_set(FFTGEN_UNSUPPORTED, "a distributed transform needs CUDA or OpenCL, not %s",
-                         profile.id);
-    return FFTGEN_OK;
-}
-
-fftgen_status mover_open(const mover_api *api, fftgen_device *device, mover **self) {
-    *self = NULL;
-    if (!api)
-        TRY(mover_find(device, &api));
-    fftgen_status status = api->open(device, self);
-    if (*self)
-        (*self)->api = api;
-    return status;
-}
-
 static fftgen_status start(fftgen_mpi_plan *self, const mover_api *api, const char *words,
                            const fftgen_mpi_options *options) {
     int rank = 0;
@@ -57,40 +26,6 @@ static fftgen_status start(fftgen_mpi_plan *self, const mover_api *api, const ch
     return FFTGEN_OK;
 }
 
-static fftgen_status agree_on_transport(fftgen_mpi_plan *self) {
-    fftgen_mpi_transport asked = self->request.options.transport;
-    int can =
-        asked == FFTGEN_MPI_DIRECT || (asked == FFTGEN_MPI_AUTOMATIC && self->request.ranks > 1 &&
-                                       self->channel.mover->api->address && mpi_reaches_cuda());
-    int all_can = 0;
-    TRY(MPI_CALL(MPI_Allreduce, &can, &all_can, 1, MPI_INT, MPI_LAND, self->channel.communicator));
-    self->channel.is_direct = all_can;
-    return FFTGEN_OK;
-}
-
-static fftgen_status make_exchanges(fftgen_mpi_plan *self) {
-    channel *way = &self->channel;
-    int64_t limit = self->request.options.message_limit;
-    if (!limit)
-        limit = way->is_direct ? DIRECT_MESSAGE_BYTES : STAGED_MESSAGE_BYTES;
-    int64_t longest = 0;
-    for (int i = 0; i + 1 < self->route.step_count; i++) {
-        TRY(exchange_make(&self->route, i, limit, &self->exchanges[i]));
-        longest = greatest(longest, self->exchanges[i].longest);
-    }
-    way->slots = MOST_SLOTS;
-    if (way->is_direct || longest == 0)
-        return FFTGEN_OK;
-    int64_t data = greatest(route_inbox_bytes(&self->route), route_outbox_bytes(&self->route));
-    int64_t room = least(PINNED_BYTES, data / PINNED_FRACTION);
-    way->slots = (int)greatest(1, least(MOST_SLOTS, room / longest));
-    way->slot_bytes = longest;
-    TRY(way->mover->api->enter(way->mover));
-    fftgen_status status = way->mover->api->pin(way->mover, 2 * way->slots * longest);
-    way->mover->api->leave(way->mover);
-    return status;
-}
-
 static fftgen_status allocate(fftgen_mpi_plan *self, int64_t bytes, fftgen_buffer *buffer) {
     self->device_bytes += bytes;
     return bytes ? fftgen_buffer_create(self->device, bytes, buffer) : FFTGEN_OK;
@@ -98,15 +33,19 @@ static fftgen_status allocate(fftgen_mpi_plan *self, int64_t bytes, fftgen_buffe
 
 /* The arrays come first, since a grid that is too large should fail before any compiling. */
 static fftgen_status build(fftgen_mpi_plan *self) {
-    TRY(allocate(self, route_inbox_bytes(&self->route), &self->inbox));
+    const route *mine = &self->route;
+    TRY(allocate(self, mine->inbox_bytes, &self->inbox));
     if (self->request.in_place)
-        TRY(allocate(self, route_outbox_bytes(&self->route), &self->outbox));
-    TRY(make_exchanges(self));
+        TRY(allocate(self, mine->spare_bytes, &self->spare));
+    int64_t limit = channel_message_limit(&self->request, self->channel.is_direct);
+    TRY(timeline_make(mine, limit, &self->timeline));
+    TRY(channel_prepare(&self->channel, mine, &self->timeline));
     int64_t workspace = 0;
-    for (int i = 0; i < self->route.step_count; i++) {
-        pass_describe(&self->route, i, &self->passes[i]);
-        TRY(pass_plan(&self->passes[i], self->device, self->request.options.plan));
-        workspace = greatest(workspace, self->passes[i].workspace_bytes);
+    for (int i = 0; i < mine->step_count; i++) {
+        pass *each = &self->passes[i];
+        pass_describe(mine, i, each);
+        TRY(pass_plan(each, self->device, self->request.options.plan));
+        workspace = greatest(workspace, each->spare_offset < 0 ? each->workspace_bytes : 0);
     }
     self->request.options.plan = NULL;
     return allocate(self, workspace, &self->workspace);
@@ -115,7 +54,7 @@ static fftgen_status build(fftgen_mpi_plan *self) {
 static fftgen_status complete(fftgen_mpi_plan *self) {
     MPI_Comm communicator = self->channel.communicator;
     TRY(agree_on_request(communicator, &self->request));
-    fftgen_status status = agree_on_transport(self);
+    fftgen_status status = channel_choose(&self->channel, &self->request);
     return agree_on_status(communicator, status == FFTGEN_OK ? build(self) : status);
 }
 
@@ -157,17 +96,13 @@ fftgen_status fftgen_mpi_plan_create(MPI_Comm communicator, fftgen_device *devic
 void fftgen_mpi_plan_destroy(fftgen_mpi_plan *plan) {
     if (!plan)
         return;
-    /* First, since an MPI may still have the buffers registered. */
-    communicator_free(&plan->channel.communicator);
-    if (plan->channel.mover)
-        plan->channel.mover->api->close(plan->channel.mover);
-    fftgen_buffer buffers[] = {plan->inbox, plan->outbox, plan->workspace};
+    channel_close(&plan->channel);
+    fftgen_buffer buffers[] = {plan->inbox, plan->spare, plan->workspace};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         fftgen_buffer_destroy(plan->device, buffers[i]);
     for (size_t i = 0; i < COUNT_OF(plan->passes); i++)
         pass_destroy(&plan->passes[i]);
-    for (size_t i = 0; i < COUNT_OF(plan->exchanges); i++)
-        exchange_destroy(&plan->exchanges[i]);
+    timeline_destroy(&plan->timeline);
     free(plan);
 }
 
@@ -175,24 +110,22 @@ fftgen_status fftgen_mpi_plan_info(const fftgen_mpi_plan *plan, fftgen_mpi_info 
     if (!plan)
         return error_set(FFTGEN_INVALID, "the plan is NULL");
     const channel *way = &plan->channel;
+    const message_list *sends = &plan->timeline.sends;
     const int32_t *grid = plan->request.options.grid;
     fftgen_mpi_info own = {.size = sizeof own,
                            .problem = plan->request.problem,
                            .grid = {grid[0], grid[1]},
                            .transport = way->is_direct ? FFTGEN_MPI_DIRECT : FFTGEN_MPI_STAGED,
                            .exchanges = plan->route.step_count - 1,
+                           .messages = (int64_t)sends->count,
                            .device_bytes = plan->device_bytes,
-                           .pinned_bytes = 2 * way->slots * way->slot_bytes};
+                           .pinned_bytes = 2 * way->staged_bytes * way->in_flight};
     for (int i = 0; i < plan->route.step_count; i++) {
         for (int at = 0; at < plan->passes[i].piece_count; at++)
             own.table_bytes += fftgen_plan_retained_bytes(plan->passes[i].pieces[at].plan);
     }
-    for (int i = 0; i < own.exchanges; i++) {
-        const message_list *sends = &plan->exchanges[i].sends;
-        own.messages += (int64_t)sends->count;
-        for (size_t at = 0; at < sends->count; at++)
-            own.sent_bytes += sends->items[at].bytes;
-    }
+    for (size_t i = 0; i < sends->count; i++)
+        own.sent_bytes += region_bytes(sends->items[i].size);
     return sized_copy(info, &own, SIZED_MPI_INFO);
 }
 

@@ -2,29 +2,22 @@
 #ifndef FFTGEN_MPI_PLAN_H
 #define FFTGEN_MPI_PLAN_H
 
-#include "mpi/exchange.h"
+#include "mpi/channel.h"
+#include "mpi/pass.h"
 
-/* Each step stores in the outbox, messages go from there to the inboxes, and the next step loads
- * from the inbox. Out of place the outbox is the caller's output. */
 struct fftgen_mpi_plan {
     fftgen_device *device;
     request request;
     route route;
     channel channel;
     pass passes[MOST_STEPS];
-    exchange exchanges[MOST_STEPS - 1];
+    timeline timeline;
     fftgen_buffer inbox;
-    fftgen_buffer outbox;
-    fftgen_buffer workspace;
+    fftgen_buffer spare;     /* in place only */
+    fftgen_buffer workspace; /* for passes that find no room in the spare array */
     int64_t device_bytes;
 };
 
-/* Whether MPI says that it takes CUDA device pointers. */
-bool mpi_reaches_cuda(void);
-/* The mover for a device's API. */
-fftgen_status mover_find(const fftgen_device *device, const mover_api **api);
-/* The caller closes a mover that is not NULL, after a failure too. */
-fftgen_status mover_open(const mover_api *api, fftgen_device *device, mover **self);
 /* fftgen_mpi_plan_create with any mover. NULL is the device's own. */
 fftgen_status plan_create_with(const mover_api *api, MPI_Comm communicator, fftgen_device *device,
                                const char *words, const fftgen_mpi_options *options,

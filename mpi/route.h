@@ -1,9 +1,9 @@
 /* Where the data is at each step of a distributed transform. It calls neither MPI nor a device.
  *
  * A step transforms some axes that each rank holds whole. The exchange after it *splits* one axis
- * among the ranks, and *gathers* another. A step stores straight into its messages and the next one
- * loads straight from them: there is a block for each peer, and a third role, the *leading* axis,
- * is outermost in a block, so that any range of it is one message. */
+ * among the ranks, and *gathers* another. The early steps and their exchanges take the data a chunk
+ * at a time, along an axis that they leave alone, and keep each chunk in a *slot* of the spare
+ * array. The chunks collect in the inbox, where the *gathered step* finds that axis whole. */
 #ifndef FFTGEN_MPI_ROUTE_H
 #define FFTGEN_MPI_ROUTE_H
 
@@ -17,24 +17,27 @@ typedef struct {
     int64_t count[AXES];
 } box;
 
-/* Index i of the blocked axis lies at i / block * block_stride + i % block * its stride. */
+/* The caller's two arrays and the plan's two. Out of place the output serves as the spare one. */
+typedef enum { ARRAY_IN, ARRAY_OUT, ARRAY_INBOX, ARRAY_SPARE, ARRAY_NAMES } array_name;
+
+/* Where one side of a step lies. Chunk c has the slot c % slots. */
 typedef struct {
-    int64_t stride[AXES];
-    int blocked; /* an axis, or NO_AXIS */
-    int64_t block;
-    int64_t block_stride;
-    int64_t elements; /* that the array takes */
-    int element_bytes;
-} layout;
+    array_name array;
+    int slots; /* 0 if all chunks lie together */
+    int64_t offset;
+    int64_t slot_bytes;
+} storage;
 
 typedef struct {
-    box box;         /* of the complex data */
-    unsigned axes;   /* a bit for each that it transforms; with none it copies */
-    int leading;     /* in the exchange that follows */
-    int64_t chunk;   /* how much of the leading axis one launch takes; 0 if the step runs whole */
-    int most_chunks; /* on any rank */
-    layout in;
-    layout out;
+    const char *spread; /* for each axis: split over the grid's rows, its columns, or whole */
+    box box;            /* of the complex data */
+    unsigned axes;      /* a bit for each that it transforms; with none it is the caller's array */
+    int chunked;        /* the axis that it is cut along, or NO_AXIS */
+    int64_t block;      /* of that axis, for one rank */
+    int64_t chunk;      /* of a block */
+    int chunk_count;    /* the same on every rank */
+    storage in;
+    storage out;
 } step;
 
 /* One rank's part. An exchange lies between each two steps. */
@@ -43,23 +46,22 @@ typedef struct {
     int rank;
     int step_count;
     step steps[MOST_STEPS];
+    int gathered;        /* the index of that step */
+    bool is_padded;      /* a short block of a message takes the room of a full one */
+    int64_t share_bytes; /* the largest box of any rank at any step */
+    int64_t inbox_bytes;
+    int64_t spare_bytes;
+    int64_t slots_end; /* the rest of the spare array is free for workspace */
 } route;
-
-/* The part of one step's data that goes from one rank to another. */
-typedef struct {
-    int64_t from;      /* bytes into the sender's array */
-    int64_t to;        /* and into the receiver's */
-    int64_t row_bytes; /* for one index of the leading axis */
-    int64_t first;     /* of those indices, counted in the sender's box */
-    int64_t rows;      /* 0 if nothing goes */
-} parcel;
 
 /* The route borrows `asked`. */
 void route_make(const request *asked, int rank, route *self);
-parcel route_parcel(const route *self, int index, int sender, int receiver);
-/* The array that steps store their messages in, and the one that messages arrive in. */
-int64_t route_outbox_bytes(const route *self);
-int64_t route_inbox_bytes(const route *self);
+/* Any rank's box at a step. */
+box route_box(const route *self, int index, int rank);
+/* What the caller must allocate. In place they are one array. */
+int64_t route_caller_bytes(const route *self, array_name which);
+/* With the plan's own arrays. */
+int64_t route_total_bytes(const route *self);
 /* Fills in those of the caller's boxes that are not NULL. */
 fftgen_status route_boxes(const route *self, fftgen_mpi_box *in, fftgen_mpi_box *out);
 
@@ -67,8 +69,8 @@ static inline int64_t box_points(const box *self) {
     return self->count[0] * self->count[1] * self->count[2];
 }
 
-static inline int64_t layout_bytes(const layout *self) {
-    return self->elements * self->element_bytes;
+static inline int64_t slot_offset(const storage *self, int chunk) {
+    return self->offset + (self->slots ? chunk % self->slots * self->slot_bytes : 0);
 }
 
 #endif

@@ -52,8 +52,7 @@ static void finalize_on(fftgen_device *device) {
     MPI_Finalize();
     if (has_entered)
         carrier->api->leave(carrier);
-    if (carrier)
-        carrier->api->close(carrier);
+    mover_close(carrier);
     fftgen_device_close(device);
 }
 
@@ -62,6 +61,7 @@ int main(int argc, char **argv) {
     int level = 0;
     quiet_mesa();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     settings given;
     fftgen_device *device = NULL;

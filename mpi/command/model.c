@@ -3,7 +3,6 @@
 #include "mpi/command/command.h"
 #include "tune/scalars.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +11,9 @@
 
 typedef struct {
     fftgen_device *device;
-    mover *mover;
     pass work;
-    pass_buffers buffers;
+    fftgen_buffer arrays[ARRAY_NAMES];
+    fftgen_buffer workspace;
 } bench;
 
 typedef struct {
@@ -25,9 +24,9 @@ typedef struct {
 
 static fftgen_status run_step(const void *context) {
     const bench *self = context;
-    for (int chunk = 0; chunk < self->work.chunk_count; chunk++)
-        TRY(pass_run(&self->work, self->mover, &self->buffers, chunk));
-    return self->mover->api->finish(self->mover);
+    for (int chunk = 0; chunk < self->work.step->chunk_count; chunk++)
+        TRY(pass_run(&self->work, self->arrays, self->workspace, chunk));
+    return fftgen_device_wait(self->device);
 }
 
 /* A GPU draws less power on zeros, and may then run faster. Pairs of these floats are doubles of
@@ -46,66 +45,87 @@ static fftgen_status fill(fftgen_device *device, fftgen_buffer buffer, int64_t b
     return status;
 }
 
-static fftgen_status plan_and_time(bench *self, double *seconds) {
-    TRY(pass_plan(&self->work, self->device, self->work.route->request->options.plan));
-    if (self->work.workspace_bytes)
-        TRY(fftgen_buffer_create(self->device, self->work.workspace_bytes,
-                                 &self->buffers.workspace));
-    TRY(self->mover->api->enter(self->mover));
-    fftgen_status status = median_seconds(run_step, self, seconds);
-    self->mover->api->leave(self->mover);
-    return status;
-}
-
 static fftgen_status time_step(bench *self, const route *first, int index, double *seconds) {
     pass_describe(first, index, &self->work);
-    fftgen_status status = plan_and_time(self, seconds);
+    fftgen_status status = pass_plan(&self->work, self->device, first->request->options.plan);
+    if (status == FFTGEN_OK && self->work.workspace_bytes)
+        status = fftgen_buffer_create(self->device, self->work.workspace_bytes, &self->workspace);
+    if (status == FFTGEN_OK && first->steps[index].axes)
+        status = median_seconds(run_step, self, seconds);
     pass_destroy(&self->work);
-    fftgen_buffer_destroy(self->device, self->buffers.workspace);
-    self->buffers.workspace = (fftgen_buffer){0};
+    fftgen_buffer_destroy(self->device, self->workspace);
+    self->workspace = (fftgen_buffer){0};
     return status;
 }
 
-/* The two links carry their bytes at the same time. */
-static fftgen_status price_exchange(const cluster *machine, const route *first, int index,
-                                    double *seconds) {
-    int64_t limit = first->request->options.message_limit;
-    exchange messages;
-    fftgen_status status = exchange_make(first, index, limit ? limit : INT_MAX, &messages);
+/* The sends from `*next` on that one task makes, or the input. The two links carry their bytes at
+ * the same time. */
+static double price_chunk(const cluster *machine, const message_list *sends, size_t *next) {
+    const message *first = &sends->items[*next];
     double near = 0;
     double far = 0;
-    for (size_t i = 0; i < messages.sends.count; i++) {
-        const message *item = &messages.sends.items[i];
-        *(item->peer < machine->node_ranks ? &near : &far) += (double)item->bytes;
+    double count = 0;
+    for (const message *item = first;
+         *next < sends->count && item->step == first->step && item->chunk == first->chunk;
+         item++, ++*next, count++)
+        *(item->peer < machine->node_ranks ? &near : &far) += (double)region_bytes(item->size);
+    return 1e-9 * fmax(near / machine->node_link, far / machine->network) +
+           1e-6 * machine->latency * count;
+}
+
+/* Plays the timeline on a device and a link, with every peer keeping pace. `done` has the time at
+ * which each number of tasks is done, and `sent` each number of messages. */
+static void play(const cluster *machine, const timeline *order, const double *task_seconds,
+                 double *done, double *sent, prediction *sum) {
+    int tasks = 0;
+    for (size_t next = 0; tasks < order->task_count || next < order->sends.count;) {
+        const task *work = &order->tasks[tasks];
+        if (tasks < order->task_count && work->sent <= next) {
+            done[tasks + 1] = fmax(done[tasks], sent[work->sent]) + task_seconds[work->step];
+            tasks++;
+            continue;
+        }
+        size_t first = next;
+        const message *item = &order->sends.items[first];
+        double start = fmax(sent[first], done[greatest(item->made, item->room)]);
+        double seconds = price_chunk(machine, &order->sends, &next);
+        sent[next] = start + seconds;
+        sum->links += seconds;
     }
-    *seconds = 1e-9 * fmax(near / machine->node_link, far / machine->network) +
-               1e-6 * machine->latency * (double)messages.sends.count;
-    exchange_destroy(&messages);
+    sum->total = fmax(done[tasks], sent[order->sends.count]);
+}
+
+static fftgen_status price(const cluster *machine, const route *first, const double *task_seconds,
+                           prediction *sum) {
+    timeline order;
+    double *times = NULL;
+    fftgen_status status =
+        timeline_make(first, channel_message_limit(first->request, true), &order);
+    if (status == FFTGEN_OK) {
+        times = calloc((size_t)order.task_count + order.sends.count + 2, sizeof *times);
+        status = times ? FFTGEN_OK : error_no_memory();
+    }
+    if (status == FFTGEN_OK)
+        play(machine, &order, task_seconds, times, times + order.task_count + 1, sum);
+    free(times);
+    timeline_destroy(&order);
     return status;
 }
 
-/* With the direct transport, only the first exchange overlaps its step. */
 static fftgen_status predict(const cluster *machine, bench *self, const route *first,
                              prediction *sum) {
-    int64_t bytes = 0;
-    for (int i = 0; i < first->step_count; i++)
-        bytes = greatest(
-            bytes, greatest(layout_bytes(&first->steps[i].in), layout_bytes(&first->steps[i].out)));
-    TRY(fftgen_buffer_create(self->device, bytes, &self->buffers.from));
-    TRY(fill(self->device, self->buffers.from, bytes));
-    TRY(fftgen_buffer_create(self->device, bytes, &self->buffers.to));
-    for (int i = 0; i < first->step_count; i++) {
-        double kernels = 0;
-        double links = 0;
-        TRY(time_step(self, first, i, &kernels));
-        if (i + 1 < first->step_count)
-            TRY(price_exchange(machine, first, i, &links));
-        int chunks = i == 0 ? first->steps[0].most_chunks : 1;
-        sum->kernels += kernels;
-        sum->links += links;
-        sum->total += fmax(kernels, links) + fmin(kernels, links) / chunks;
+    for (int i = 0; i < ARRAY_SPARE; i++) {
+        TRY(fftgen_buffer_create(self->device, first->share_bytes, &self->arrays[i]));
+        TRY(fill(self->device, self->arrays[i], first->share_bytes));
     }
-    return FFTGEN_OK;
+    self->arrays[ARRAY_SPARE] = self->arrays[ARRAY_OUT];
+    double task_seconds[MOST_STEPS] = {0};
+    for (int i = 0; i < first->step_count; i++) {
+        TRY(time_step(self, first, i, &task_seconds[i]));
+        sum->kernels += task_seconds[i];
+        task_seconds[i] /= first->steps[i].chunk_count;
+    }
+    return price(machine, first, task_seconds, sum);
 }
 
 static void print_row(const settings *given, const request *asked, bool is_first,
@@ -127,29 +147,26 @@ static void print_row(const settings *given, const request *asked, bool is_first
            1e3 * sum->kernels, 1e3 * sum->links, 1e3 * sum->total);
 }
 
-static fftgen_status model_size(const settings *given, bench *self, const char *words, int index) {
+static fftgen_status model_size(const settings *given, fftgen_device *device, const char *words,
+                                int index) {
     fftgen_mpi_options options = settings_options(given, words);
     request asked;
     route first;
+    bench self = {.device = device};
     prediction sum = {0};
     TRY(request_read(words, &options, given->cluster.sizes[index], &asked));
     route_make(&asked, 0, &first);
-    fftgen_status status = predict(&given->cluster, self, &first, &sum);
+    fftgen_status status = predict(&given->cluster, &self, &first, &sum);
     if (status == FFTGEN_OK)
         print_row(given, &asked, index == 0, &sum);
     fflush(stdout);
-    fftgen_buffer_destroy(self->device, self->buffers.from);
-    fftgen_buffer_destroy(self->device, self->buffers.to);
-    self->buffers = (pass_buffers){0};
+    for (int i = 0; i < ARRAY_SPARE; i++)
+        fftgen_buffer_destroy(device, self.arrays[i]);
     return status;
 }
 
 fftgen_status model_problem(const settings *given, fftgen_device *device, const char *words) {
-    bench self = {.device = device};
-    fftgen_status status = mover_open(NULL, device, &self.mover);
-    for (int i = 0; status == FFTGEN_OK && i < given->cluster.size_count; i++)
-        status = model_size(given, &self, words, i);
-    if (self.mover)
-        self.mover->api->close(self.mover);
-    return status;
+    for (int i = 0; i < given->cluster.size_count; i++)
+        TRY(model_size(given, device, words, i));
+    return FFTGEN_OK;
 }

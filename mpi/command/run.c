@@ -69,13 +69,11 @@ static fftgen_status time_both(const settings *given, const attempt *self, figur
 
 static fftgen_status find_memory(const attempt *self, const fftgen_mpi_info *info, figures *found) {
     const route *mine = &self->plan->route;
-    int64_t own[] = {[DEVICE] = info->device_bytes + self->to.bytes +
+    int64_t own[] = {[SHARE] = mine->share_bytes,
+                     [DEVICE] = info->device_bytes + self->to.bytes +
                                 (mine->request->in_place ? 0 : self->from.bytes),
                      [TABLES] = info->table_bytes,
                      [PINNED] = info->pinned_bytes};
-    for (int i = 0; i < mine->step_count; i++)
-        own[SHARE] =
-            greatest(own[SHARE], box_points(&mine->steps[i].box) * mine->request->point_bytes);
     return MPI_CALL(MPI_Allreduce, own, found->most, (int)COUNT_OF(own), MPI_INT64_T, MPI_MAX,
                     MPI_COMM_WORLD);
 }
@@ -102,7 +100,7 @@ static void print_json(const attempt *self, const fftgen_mpi_info *info, const f
 }
 
 static void print_line(const attempt *self, const fftgen_mpi_info *info, const figures *found) {
-    printf("%s  %s  %dx%d %s %s  error %.2g (bound %.2g)  memory %.2f shares of %.1f MiB",
+    printf("%s  %s  %dx%d %s %s  error %.2g (bound %.2g)  memory %.3f shares of %.1f MiB",
            self->error <= self->bound ? "ok" : "WRONG", info->problem, (int)info->grid[0],
            (int)info->grid[1], order_names[self->plan->request.options.order],
            transport_names[info->transport], self->error, self->bound,

@@ -21,7 +21,7 @@ const char usage[] =
     "  --order ORDER        natural, transposed-out, transposed-in, or transposed:\n"
     "                       the output of a forward transform, the input of an inverse\n"
     "  --transport WAY      automatic, staged or direct\n"
-    "  --chunks COUNT       the parts in which a pass feeds an exchange\n"
+    "  --chunks COUNT       the fewest parts that an exchange is cut into\n"
     "  --message-limit BYTES\n"
     "  --wisdom FILE        or none\n"
     "  --cache FOLDER       or none\n"

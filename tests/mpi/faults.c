@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-#ifdef HAVE_OPENCL
-#include "fftgen-opencl.h"
-#endif
-
 #define WORDS "c2c f32 24x12"
 #define CULPRIT 1
 #define CHUNKS 8
@@ -16,8 +12,6 @@
 static const mover_api *own_api;
 static int countdown; /* the call at which this reaches 0 fails */
 static int longest_message;
-static int chunks_launched;
-static int chunks_at_first_download;
 
 static bool strikes(void) {
     return countdown > 0 && --countdown == 0;
@@ -34,26 +28,19 @@ static fftgen_status pin(mover *self, int64_t bytes) {
     return FAULTY(pin, self, bytes);
 }
 
-static fftgen_status download(mover *self, void *to, fftgen_buffer from, int64_t bytes) {
-    chunks_at_first_download =
-        chunks_at_first_download ? chunks_at_first_download : chunks_launched;
-    return FAULTY(download, self, to, from, bytes);
+static fftgen_status download(mover *self, void *to, pitched from, region size) {
+    return FAULTY(download, self, to, from, size);
 }
 
-static fftgen_status upload(mover *self, fftgen_buffer to, const void *from, int64_t bytes) {
-    return FAULTY(upload, self, to, from, bytes);
+static fftgen_status upload(mover *self, pitched to, const void *from, region size) {
+    return FAULTY(upload, self, to, from, size);
 }
 
-static fftgen_status copy(mover *self, fftgen_buffer to, fftgen_buffer from, int64_t bytes) {
-    return FAULTY(copy, self, to, from, bytes);
-}
-
-static fftgen_status copy_region(mover *self, pitched to, pitched from, region size) {
-    return FAULTY(copy_region, self, to, from, size);
+static fftgen_status copy(mover *self, pitched to, pitched from, region size) {
+    return FAULTY(copy, self, to, from, size);
 }
 
 static fftgen_status mark(mover *self, lane which, int index) {
-    chunks_launched += which == LANE_KERNELS;
     return FAULTY(mark, self, which, index);
 }
 
@@ -87,7 +74,6 @@ static mover_api faulty_api(void) {
     api.download = download;
     api.upload = upload;
     api.copy = copy;
-    api.copy_region = copy_region;
     api.mark = mark;
     api.reached = reached;
     api.finish = finish;
@@ -203,12 +189,10 @@ static void test_staged(const team *players) {
     fixture subject;
     fftgen_status status =
         fixture_open(players, &api, players->rank ? "24X12" : WORDS, &options, &subject);
-    longest_message = chunks_launched = chunks_at_first_download = 0;
+    longest_message = 0;
     team_check(players, status == FFTGEN_OK && fixture_verify(&subject) == FFTGEN_OK,
                "ranks may spell the problem differently");
     team_check(players, longest_message == MESSAGE_LIMIT, "messages are cut at the limit");
-    team_check(players, chunks_at_first_download > 0 && chunks_at_first_download < CHUNKS,
-               "the first chunk leaves before the last is launched");
     if (status == FFTGEN_OK) {
         test_arguments(&subject);
         test_each_call(&subject, "staged");
@@ -216,39 +200,16 @@ static void test_staged(const team *players) {
     fixture_close(&subject);
 }
 
-#ifdef HAVE_OPENCL
-static cl_command_queue queue_on_host;
-
-/* A CPU's buffers are host memory and map to themselves, so any MPI is aware of them. */
-static void *address_on_host(mover *self, fftgen_buffer buffer) {
-    (void)self;
-    char *start = clEnqueueMapBuffer(queue_on_host, buffer.handle, CL_TRUE, CL_MAP_READ, 0, 1, 0,
-                                     NULL, NULL, NULL);
-    clEnqueueUnmapMemObject(queue_on_host, buffer.handle, start, 0, NULL, NULL);
-    return start + buffer.offset;
-}
-#endif
-
 static void test_direct(const team *players) {
     mover_api api = faulty_api();
-    fftgen_mpi_options options = usual_options(FFTGEN_MPI_AUTOMATIC);
-    fftgen_profile profile = FFTGEN_PROFILE_INIT;
-    fftgen_device_profile(players->device, &profile);
-#ifdef HAVE_OPENCL
-    if (profile.target == FFTGEN_OPENCL && !profile.is_gpu) {
-        fftgen_opencl_handles(players->device, NULL, NULL, &queue_on_host);
-        api.address = address_on_host;
-        options.transport = FFTGEN_MPI_DIRECT;
-    }
-#endif
+    fftgen_mpi_options options = usual_options(FFTGEN_MPI_DIRECT);
+    if (!team_goes_direct(players, &api))
+        return;
     fixture subject;
-    fftgen_status status = fixture_open(players, &api, WORDS, &options, &subject);
-    if (status != FFTGEN_OK)
-        team_check(players, false, "direct: a plan is made");
-    else if (subject.plan->channel.is_direct)
+    if (fixture_open(players, &api, WORDS, &options, &subject) == FFTGEN_OK)
         test_each_call(&subject, "direct");
-    else if (players->rank == 0)
-        tap_skip("this MPI cannot reach its memory", "%s: the direct transport", profile.id);
+    else
+        team_check(players, false, "direct: a plan is made");
     fixture_close(&subject);
 }
 

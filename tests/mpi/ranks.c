@@ -2,7 +2,12 @@
 #include "tests/mpi/ranks.h"
 
 #include "mpi/agree.h"
+#include "mpi/pipeline.h"
 #include "tests/mpi/grid.h"
+
+#ifdef HAVE_OPENCL
+#include "fftgen-opencl.h"
+#endif
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -47,6 +52,36 @@ void team_check(const team *self, bool passed, const char *format, ...) {
         tap_ok(status, "%s, %d ranks: %s", self->device_name, self->ranks, name);
 }
 
+#ifdef HAVE_OPENCL
+static cl_command_queue queue_on_host;
+
+/* A CPU's buffers are host memory and map to themselves, so any MPI is aware of them. */
+static void *address_on_host(mover *self, fftgen_buffer buffer) {
+    (void)self;
+    char *start = clEnqueueMapBuffer(queue_on_host, buffer.handle, CL_TRUE, CL_MAP_READ, 0, 1, 0,
+                                     NULL, NULL, NULL);
+    clEnqueueUnmapMemObject(queue_on_host, buffer.handle, start, 0, NULL, NULL);
+    return start + buffer.offset;
+}
+#endif
+
+bool team_goes_direct(const team *self, mover_api *api) {
+    fftgen_profile profile = FFTGEN_PROFILE_INIT;
+    fftgen_device_profile(self->device, &profile);
+#ifdef HAVE_OPENCL
+    if (profile.target == FFTGEN_OPENCL && !profile.is_gpu) {
+        fftgen_opencl_handles(self->device, NULL, NULL, &queue_on_host);
+        api->address = address_on_host;
+        return true;
+    }
+#endif
+    if (api->address && mpi_reaches_cuda())
+        return true;
+    if (self->rank == 0)
+        tap_skip("this MPI cannot reach its memory", "%s: the direct transport", profile.id);
+    return false;
+}
+
 static fftgen_status guarded(fftgen_device *device, int64_t bytes, fftgen_buffer *buffer) {
     TRY(fftgen_buffer_create(device, bytes + 2 * GUARD_BYTES, buffer));
     buffer->offset = GUARD_BYTES;
@@ -65,16 +100,9 @@ static fftgen_status allocate(fixture *self) {
 /* A CPU's driver compiles a kernel at its first launch. Taking turns, ranks share the result. */
 static void compile_in_turn(const fixture *self) {
     const fftgen_mpi_plan *plan = self->plan;
-    mover *carrier = plan->channel.mover;
-    int last = plan->route.step_count - 1;
     for (int turn = 0; turn < self->team->ranks; turn++) {
-        for (int i = 0; turn == self->team->rank && i <= last; i++) {
-            pass_buffers buffers = {i == 0 ? self->in : plan->inbox,
-                                    i < last && plan->request.in_place ? plan->outbox : self->out,
-                                    plan->workspace};
-            if (plan->passes[i].piece_count > 0)
-                pass_run(&plan->passes[i], carrier, &buffers, 0);
-        }
+        for (int i = 0; turn == self->team->rank && i < plan->timeline.task_count; i++)
+            pipeline_launch(plan, self->in, self->out, &plan->timeline.tasks[i]);
         fftgen_device_wait(plan->device);
         wait_asleep(self->team->communicator);
     }

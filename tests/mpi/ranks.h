@@ -18,6 +18,9 @@ team team_form(fftgen_device *device, int ranks);
 void team_part(team *self);
 /* One test, which passes if it does on every rank of the team. */
 void team_check(const team *self, bool passed, const char *format, ...) PRINTF_LIKE(3);
+/* Whether MPI can take the device's memory, if need be through a change to `api`. If not, it
+ * reports a skipped test. */
+bool team_goes_direct(const team *self, mover_api *api);
 
 /* A plan with buffers that lie between guard zones. */
 typedef struct {

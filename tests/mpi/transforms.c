@@ -8,6 +8,7 @@
 
 #define OUT FFTGEN_MPI_TRANSPOSED_OUT
 #define IN FFTGEN_MPI_TRANSPOSED_IN
+#define DIRECT FFTGEN_MPI_DIRECT
 
 typedef struct {
     int ranks;
@@ -15,29 +16,34 @@ typedef struct {
     fftgen_mpi_options options;
 } example;
 
+/* Those that say DIRECT run staged first. */
 static const example usual[] = {
     {1, "r2c f32 8x8x8 norm=ortho", {0}},
     {2, "r2c f64 6x9x10", {.chunks = 2}},
     {3, "c2r f32 12x4x8 norm=backward in-place", {.order = IN, .message_limit = 100}},
-    {4, "c2c f64 3x40 inverse", {.order = OUT}},
-    {6, "c2r f32 6x6x10", {.grid = {2, 3}, .chunks = 3}}};
+    {4, "r2c f64 3x14", {.transport = DIRECT, .chunks = 2}},
+    {6, "c2r f32 6x6x10", {.grid = {2, 3}, .transport = DIRECT, .chunks = 2}}};
 
-static const example wide[] = {{1, "c2r f64 12x10 in-place", {0}},
-                               {2, "c2c f32 64x128x96", {.order = OUT}},
-                               {2, "c2c f32 4x32768", {.order = OUT, .chunks = 2}},
-                               {2, "c2r f32 4x65536", {.order = IN}},
-                               {2, "r2c f32 32768x6", {0}},
-                               {2, "c2c f64 1x1x7", {0}},
-                               {3, "r2c f32 50x31 in-place", {.chunks = 4}},
-                               {3, "c2r f64 20x25 norm=ortho", {0}},
-                               {3, "c2c f32 67x10x9 inverse", {.chunks = 64}},
-                               {3, "c2c f64 16x20 norm=forward", {.order = IN, .chunks = 3}},
-                               {4, "r2c f64 16x12x20", {.order = OUT, .chunks = 2}},
-                               {4, "c2r f64 8x12x9", {0}},
-                               {4, "r2c f32 9x10x12 in-place", {.grid = {2, 2}, .order = OUT}},
-                               {4, "c2c f32 10x7x9", {.grid = {2, 2}, .message_limit = 64}},
-                               {6, "c2r f64 12x12x10", {.grid = {3, 2}, .order = IN, .chunks = 2}},
-                               {6, "r2c f32 4x2x6", {0}}};
+static const example wide[] = {
+    {1, "c2r f64 12x10 in-place", {0}},
+    {2, "c2c f32 64x128x96", {.order = OUT}},
+    {2, "c2c f32 32x64x48", {.order = IN, .transport = DIRECT, .chunks = 4}},
+    {2, "c2c f32 4x32768", {.order = OUT, .chunks = 2}},
+    {2, "r2c f32 24x262144", {.order = OUT}},
+    {2, "c2r f32 4x65536", {.order = IN}},
+    {2, "r2c f32 32768x6", {0}},
+    {2, "c2c f64 1x1x7", {0}},
+    {3, "r2c f32 50x31 in-place", {.transport = DIRECT, .chunks = 4}},
+    {3, "c2r f64 20x25 norm=ortho", {.transport = DIRECT, .chunks = 5}},
+    {3, "c2c f32 67x29x9 inverse", {.transport = DIRECT, .chunks = 64}},
+    {3, "c2c f64 16x20 norm=forward", {.order = IN, .chunks = 3}},
+    {4, "c2c f64 3x40 inverse", {.order = OUT}},
+    {4, "r2c f64 16x12x20", {.grid = {2, 2}, .transport = DIRECT, .chunks = 2}},
+    {4, "c2r f64 8x12x9", {0}},
+    {4, "r2c f32 9x10x12 in-place", {.grid = {2, 2}, .order = OUT}},
+    {4, "c2c f32 10x7x9", {.grid = {2, 2}, .message_limit = 64}},
+    {6, "c2r f64 12x12x30", {.grid = {3, 2}, .order = IN, .transport = DIRECT, .chunks = 2}},
+    {6, "r2c f32 4x2x6", {0}}};
 
 static int64_t allocated;
 
@@ -51,45 +57,65 @@ fftgen_status __wrap_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* Of one plan and its run, with the caller's arrays. Routes have a test of their own for shares. */
+/* What the manual allows beyond three shares: the workspace of 16 lines, or of one plane. */
+static int64_t unavoidable_workspace(const fftgen_mpi_plan *plan) {
+    int64_t most = 0;
+    for (const pass *each = plan->passes; each < plan->passes + plan->route.step_count; each++) {
+        for (const piece *part = each->pieces; part < each->pieces + each->piece_count; part++) {
+            fftgen_launch launch = FFTGEN_LAUNCH_INIT;
+            int64_t bytes = 0;
+            launch.batch = least(plan->request.dims == 2 ? 16 : 1, part->end - part->first);
+            fftgen_plan_workspace_bytes(part->plan, &launch, &bytes);
+            most = greatest(most, bytes);
+        }
+    }
+    return most;
+}
+
+/* Of one plan and its run, with the caller's arrays. tests/mpi_routes.c checks what a share is. */
 static void check_memory(const fixture *subject) {
-    const route *mine = &subject->plan->route;
+    const fftgen_mpi_plan *plan = subject->plan;
     fftgen_mpi_info info = FFTGEN_MPI_INFO_INIT;
-    fftgen_mpi_plan_info(subject->plan, &info);
-    int64_t callers = subject->out.bytes + (mine->request->in_place ? 0 : subject->in.bytes);
-    int64_t arrays = subject->to.bytes + (mine->request->in_place ? 0 : subject->from.bytes);
-    int64_t share = 0;
-    for (int i = 0; i < mine->step_count; i++)
-        share = greatest(
-            share, greatest(layout_bytes(&mine->steps[i].in), layout_bytes(&mine->steps[i].out)));
-    MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_INT64_T, MPI_MAX, subject->team->communicator);
-    int64_t workspace = mine->step_count > 1 ? subject->plan->workspace.bytes : 0;
+    fftgen_mpi_plan_info(plan, &info);
+    int64_t callers = subject->out.bytes + (plan->request.in_place ? 0 : subject->in.bytes);
+    int64_t arrays = subject->to.bytes + (plan->request.in_place ? 0 : subject->from.bytes);
+    int64_t share = plan->route.share_bytes;
     error_record("%lld bytes were allocated, and a share is %lld", (long long)allocated,
                  (long long)share);
     team_check(subject->team,
                allocated - callers == info.device_bytes && !subject->team->device->workspaces &&
-                   arrays + info.device_bytes - workspace <= 3 * share &&
-                   workspace <= greatest(1 << 20, share / 32) && info.pinned_bytes <= 2 * share,
+                   arrays + info.device_bytes <= 3 * share + unavoidable_workspace(plan) &&
+                   info.pinned_bytes <= 2 * share,
                "it holds no more than three shares, and its tables");
+}
+
+static void run_example(const team *players, const mover_api *api, const char *words,
+                        fftgen_mpi_options options) {
+    fixture subject;
+    char name[LINE_BYTES];
+    options.size = sizeof options;
+    allocated = 0;
+    fftgen_status status = fixture_open(players, api, words, &options, &subject);
+    if (status == FFTGEN_OK) {
+        request_print(&subject.plan->request, name, sizeof name);
+        status = fixture_verify(&subject);
+    }
+    team_check(players, status == FFTGEN_OK, "%s", subject.plan ? name : words);
+    if (subject.plan && status == FFTGEN_OK)
+        check_memory(&subject);
+    fixture_close(&subject);
 }
 
 static void test_example(fftgen_device *device, const example *each) {
     team players = team_form(device, each->ranks);
-    if (players.communicator != MPI_COMM_NULL) {
-        fftgen_mpi_options options = each->options;
-        options.size = sizeof options;
-        fixture subject;
-        allocated = 0;
-        fftgen_status status = fixture_open(&players, NULL, each->words, &options, &subject);
-        char name[LINE_BYTES];
-        if (status == FFTGEN_OK) {
-            request_print(&subject.plan->request, name, sizeof name);
-            status = fixture_verify(&subject);
-        }
-        team_check(&players, status == FFTGEN_OK, "%s", subject.plan ? name : each->words);
-        if (subject.plan && status == FFTGEN_OK)
-            check_memory(&subject);
-        fixture_close(&subject);
+    const mover_api *own = NULL;
+    if (players.communicator != MPI_COMM_NULL && mover_find(device, &own) == FFTGEN_OK) {
+        mover_api api = *own;
+        fftgen_mpi_options staged = each->options;
+        staged.transport = staged.transport == DIRECT ? FFTGEN_MPI_STAGED : staged.transport;
+        run_example(&players, NULL, each->words, staged);
+        if (each->options.transport == DIRECT && team_goes_direct(&players, &api))
+            run_example(&players, &api, each->words, each->options);
     }
     team_part(&players);
 }

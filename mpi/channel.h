@@ -1,0 +1,39 @@
+/* How a plan's messages travel: straight from the device's arrays, or through pinned memory. */
+#ifndef FFTGEN_MPI_CHANNEL_H
+#define FFTGEN_MPI_CHANNEL_H
+
+#include "mpi/mover.h"
+
+/* MPI's description of a strided region. */
+typedef struct {
+    region size;
+    int64_t row_pitch;
+    int64_t plane_pitch;
+    MPI_Datatype type;
+} datatype;
+
+typedef struct {
+    MPI_Comm communicator;
+    mover *mover;
+    bool is_direct;
+    int in_flight;        /* the most messages, each way */
+    int64_t staged_bytes; /* of pinned memory for each of them */
+    datatype *datatypes;
+    size_t datatype_count;
+} channel;
+
+/* Collective. Sets `is_direct`, the same on every rank. */
+fftgen_status channel_choose(channel *self, const request *asked);
+int64_t channel_message_limit(const request *asked, bool is_direct);
+/* Allocates all that the timeline's messages need. */
+fftgen_status channel_prepare(channel *self, const route *mine, const timeline *order);
+/* What MPI is to move for one end of a message. */
+void channel_describe(const channel *self, const place *end, region size, int *count,
+                      MPI_Datatype *type);
+/* Collective. It takes the communicator and the mover with it. */
+void channel_close(channel *self);
+
+/* Whether MPI says that it takes CUDA device pointers. */
+bool mpi_reaches_cuda(void);
+
+#endif

@@ -1,0 +1,241 @@
+/* One thread polls the device and MPI, and starts whatever has become possible. In each direction,
+ * message i has the request, the mark and the pinned memory numbered i % in_flight. */
+#include "mpi/pipeline.h"
+
+#include "mpi/agree.h"
+
+#include <sched.h>
+#include <stdio.h>
+
+#define SEND_MARKS TASKS_AHEAD
+#define RECEIVE_MARKS (TASKS_AHEAD + MOST_IN_FLIGHT)
+#define TAG 0 /* one serves, since messages between two ranks do not overtake each other */
+
+/* A message is begun, then handed on, then done. A send begins with its download and is handed to
+ * MPI; a receive begins in MPI and is handed to its upload. */
+typedef struct {
+    const message_list *list;
+    size_t begun;
+    size_t handed;
+    size_t done;
+    MPI_Request requests[MOST_IN_FLIGHT];
+} queue;
+
+typedef struct {
+    const fftgen_mpi_plan *plan;
+    const channel *way;
+    fftgen_buffer in;
+    fftgen_buffer out;
+    int launched; /* tasks */
+    int computed;
+    queue sends;
+    queue receives;
+    fftgen_status status; /* once it is a failure, the device is left alone */
+    char cause[LINE_BYTES];
+} pipeline;
+
+static fftgen_buffer array_of(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out,
+                              array_name which) {
+    fftgen_buffer arrays[] = {[ARRAY_IN] = in,
+                              [ARRAY_OUT] = out,
+                              [ARRAY_INBOX] = plan->inbox,
+                              [ARRAY_SPARE] = plan->request.in_place ? plan->spare : out};
+    return arrays[which];
+}
+
+fftgen_status pipeline_launch(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out,
+                              const task *work) {
+    const pass *kernels = &plan->passes[work->step];
+    fftgen_buffer arrays[ARRAY_NAMES];
+    for (array_name which = 0; which < ARRAY_NAMES; which++)
+        arrays[which] = array_of(plan, in, out, which);
+    fftgen_buffer workspace = plan->workspace;
+    if (kernels->spare_offset >= 0) {
+        workspace = buffer_at(arrays[ARRAY_SPARE], kernels->spare_offset);
+        workspace.offset += -mover_position(plan->channel.mover, workspace) & (WORKSPACE_UNIT - 1);
+    }
+    return pass_run(kernels, arrays, workspace, work->chunk);
+}
+
+/* Keeps the first failure. */
+static bool succeeds(pipeline *self, fftgen_status status) {
+    if (status != FFTGEN_OK && self->status == FFTGEN_OK) {
+        self->status = status;
+        snprintf(self->cause, sizeof self->cause, "%s", fftgen_error());
+    }
+    return status == FFTGEN_OK;
+}
+
+#define ON_DEVICE(self, call, ...)                                                                 \
+    (void)((self)->status == FFTGEN_OK &&                                                          \
+           succeeds(self, (self)->way->mover->api->call((self)->way->mover, __VA_ARGS__)))
+
+static bool has_reached(pipeline *self, int mark) {
+    bool is_reached = false;
+    ON_DEVICE(self, reached, mark, &is_reached);
+    return is_reached || self->status != FFTGEN_OK;
+}
+
+static int turn_of(const pipeline *self, size_t index) {
+    return (int)(index % (size_t)self->way->in_flight);
+}
+
+static bool has_completed(pipeline *self, queue *line, size_t index) {
+    int is_complete = 0;
+    return !succeeds(self, MPI_CALL(MPI_Test, &line->requests[turn_of(self, index)], &is_complete,
+                                    MPI_STATUS_IGNORE)) ||
+           is_complete;
+}
+
+/* The next message to begin, if another may be in flight. */
+static const message *next_of(const pipeline *self, const queue *line) {
+    bool has_room = line->begun - line->done < (size_t)self->way->in_flight;
+    return has_room && line->begun < line->list->count ? &line->list->items[line->begun] : NULL;
+}
+
+static bool is_kept(const pipeline *self, const message *item) {
+    return item->peer == self->plan->route.rank;
+}
+
+static pitched on_device(const pipeline *self, const place *end) {
+    return (pitched){buffer_at(array_of(self->plan, self->in, self->out, end->array), end->offset),
+                     end->row_pitch, end->plane_pitch};
+}
+
+static char *on_host(const pipeline *self, const queue *line, size_t index) {
+    int turn = turn_of(self, index) + (line == &self->sends ? 0 : self->way->in_flight);
+    return self->way->mover->pinned + turn * self->way->staged_bytes;
+}
+
+/* A rank that has failed sends empty messages. */
+static fftgen_status try_to_post(pipeline *self, queue *line, size_t index, MPI_Request *request) {
+    const channel *way = self->way;
+    const message *item = &line->list->items[index];
+    const place *end = line == &self->sends ? &item->from : &item->to;
+    void *memory = way->is_direct
+                       ? way->mover->api->address(way->mover, on_device(self, end).buffer)
+                       : on_host(self, line, index);
+    int count = 0;
+    MPI_Datatype type = MPI_BYTE;
+    channel_describe(way, end, item->size, &count, &type);
+    if (line == &self->receives)
+        return MPI_CALL(MPI_Irecv, memory, count, type, item->peer, TAG, way->communicator,
+                        request);
+    if (self->status != FFTGEN_OK)
+        return MPI_CALL(MPI_Isend, NULL, 0, MPI_BYTE, item->peer, TAG, way->communicator, request);
+    return MPI_CALL(MPI_Isend, memory, count, type, item->peer, TAG, way->communicator, request);
+}
+
+/* If MPI refuses a message, it gets one more try. */
+static void post(pipeline *self, queue *line, size_t index) {
+    MPI_Request *request = &line->requests[turn_of(self, index)];
+    for (int tries = 0; tries < 2 && !is_kept(self, &line->list->items[index]); tries++) {
+        if (succeeds(self, try_to_post(self, line, index, request)))
+            return;
+    }
+    *request = MPI_REQUEST_NULL;
+}
+
+static size_t messages_left(const pipeline *self) {
+    return self->sends.list->count - self->sends.done + self->receives.list->count -
+           self->receives.done;
+}
+
+static void advance_tasks(pipeline *self) {
+    const timeline *order = &self->plan->timeline;
+    while (self->computed < self->launched && has_reached(self, self->computed % TASKS_AHEAD))
+        self->computed++;
+    while (self->launched < least(order->task_count, self->computed + TASKS_AHEAD)) {
+        const task *next = &order->tasks[self->launched];
+        if (self->sends.done < next->sent || self->receives.done < next->received)
+            return;
+        if (self->status == FFTGEN_OK)
+            succeeds(self, pipeline_launch(self->plan, self->in, self->out, next));
+        /* Only the mover's `finish` waits for the very last. */
+        if (++self->launched == order->task_count && messages_left(self) == 0)
+            self->computed = self->launched;
+        else
+            ON_DEVICE(self, mark, LANE_KERNELS, (self->launched - 1) % TASKS_AHEAD);
+    }
+}
+
+static void advance_sends(pipeline *self) {
+    queue *line = &self->sends;
+    bool is_direct = self->way->is_direct;
+    for (const message *item = NULL; (item = next_of(self, line)) && item->made <= self->computed;
+         line->begun++) {
+        if (is_direct)
+            continue;
+        ON_DEVICE(self, download, on_host(self, line, line->begun), on_device(self, &item->from),
+                  item->size);
+        ON_DEVICE(self, mark, LANE_DOWN, SEND_MARKS + turn_of(self, line->begun));
+    }
+    while (line->handed < line->begun &&
+           (is_direct || has_reached(self, SEND_MARKS + turn_of(self, line->handed))))
+        post(self, line, line->handed++);
+    while (line->done < line->handed && has_completed(self, line, line->done))
+        line->done++;
+}
+
+/* Whether MPI itself writes the message in the device's array. */
+static bool lands_directly(const pipeline *self, const message *item) {
+    return self->way->is_direct && !is_kept(self, item);
+}
+
+static bool may_land(const pipeline *self, const message *item) {
+    return item->room <= self->computed && (!is_kept(self, item) || item->made <= self->computed);
+}
+
+static void land(pipeline *self, size_t index) {
+    const message *item = &self->receives.list->items[index];
+    if (lands_directly(self, item))
+        return;
+    pitched to = on_device(self, &item->to);
+    if (is_kept(self, item))
+        ON_DEVICE(self, copy, to, on_device(self, &item->from), item->size);
+    else
+        ON_DEVICE(self, upload, to, on_host(self, &self->receives, index), item->size);
+    ON_DEVICE(self, mark, LANE_UP, RECEIVE_MARKS + turn_of(self, index));
+}
+
+static void advance_receives(pipeline *self) {
+    queue *line = &self->receives;
+    const message *items = line->list->items;
+    for (const message *item = NULL;
+         (item = next_of(self, line)) && (!lands_directly(self, item) || may_land(self, item));)
+        post(self, line, line->begun++);
+    while (line->handed < line->begun && has_completed(self, line, line->handed) &&
+           may_land(self, &items[line->handed]))
+        land(self, line->handed++);
+    while (line->done < line->handed &&
+           (lands_directly(self, &items[line->done]) ||
+            has_reached(self, RECEIVE_MARKS + turn_of(self, line->done))))
+        line->done++;
+}
+
+static size_t work_left(const pipeline *self) {
+    return (size_t)(self->plan->timeline.task_count - self->computed) + messages_left(self);
+}
+
+fftgen_status pipeline_run(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out) {
+    pipeline state = {.plan = plan,
+                      .way = &plan->channel,
+                      .in = in,
+                      .out = out,
+                      .sends = {.list = &plan->timeline.sends},
+                      .receives = {.list = &plan->timeline.receives}};
+    mover *carrier = plan->channel.mover;
+    /* A launch follows the caller's work in its queue, but a message from the input would not. */
+    if (!plan->route.steps[0].axes)
+        succeeds(&state, carrier->api->finish(carrier));
+    for (size_t left = 0; (left = work_left(&state)) > 0;) {
+        advance_tasks(&state);
+        advance_receives(&state);
+        advance_sends(&state);
+        /* Ranks, and a CPU device's threads, may share cores. */
+        if (work_left(&state) == left)
+            sched_yield();
+    }
+    succeeds(&state, carrier->api->finish(carrier));
+    return state.status == FFTGEN_OK ? FFTGEN_OK : error_set(state.status, "%s", state.cause);
+}
