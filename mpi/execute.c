@@ -6,6 +6,11 @@
 
 #include <inttypes.h>
 
+static int64_t position_of(mover *carrier, fftgen_buffer buffer) {
+    return carrier->api->address ? (int64_t)(uintptr_t)carrier->api->address(carrier, buffer)
+                                 : buffer.offset;
+}
+
 static fftgen_status check_buffer(mover *carrier, const char *name, fftgen_buffer buffer,
                                   int64_t bytes, int alignment) {
     if (bytes == 0)
@@ -22,7 +27,7 @@ static fftgen_status check_buffer(mover *carrier, const char *name, fftgen_buffe
                          "the buffer `%s` is too small: it has %" PRId64
                          " bytes, and its box asks for %" PRId64 " from byte %" PRId64,
                          name, end, bytes, buffer.offset);
-    if (mover_position(carrier, buffer) % alignment != 0)
+    if (position_of(carrier, buffer) % alignment != 0)
         return error_set(FFTGEN_INVALID, "the buffer `%s` is not aligned to %d bytes", name,
                          alignment);
     return FFTGEN_OK;
@@ -39,13 +44,21 @@ static fftgen_status check_buffers(const fftgen_mpi_plan *self, fftgen_buffer in
     if (from.bytes == 0 || to.bytes == 0)
         return FFTGEN_OK;
     bool is_together = carrier->api->address || in.handle == out.handle;
-    int64_t distance = mover_position(carrier, out) - mover_position(carrier, in);
+    int64_t distance = position_of(carrier, out) - position_of(carrier, in);
     if (self->request.in_place && !(is_together && distance == 0))
         return error_set(FFTGEN_INVALID, "in place, `in` and `out` must be the same address");
     if (!self->request.in_place && is_together && distance < from.bytes && -distance < to.bytes)
         return error_set(FFTGEN_INVALID,
                          "the buffers `in` and `out` overlap, and the problem is not in-place");
     return FFTGEN_OK;
+}
+
+void plan_arrays(const fftgen_mpi_plan *self, fftgen_buffer in, fftgen_buffer out,
+                 fftgen_buffer arrays[ARRAY_NAMES]) {
+    arrays[ARRAY_IN] = in;
+    arrays[ARRAY_OUT] = out;
+    arrays[ARRAY_INBOX] = self->inbox;
+    arrays[ARRAY_SPARE] = self->request.in_place ? self->spare : out;
 }
 
 /* These failures cannot be told to the other ranks. */
@@ -60,11 +73,13 @@ static fftgen_status execute(const fftgen_mpi_plan *self, fftgen_buffer in, fftg
     mover *carrier = self->channel.mover;
     if (self->request.in_place && !out.handle)
         out = in;
+    fftgen_buffer arrays[ARRAY_NAMES];
+    plan_arrays(self, in, out, arrays);
     fftgen_status entered = so_far == FFTGEN_OK ? carrier->api->enter(carrier) : so_far;
     fftgen_status status = agree_on_status(
         communicator, entered == FFTGEN_OK ? check_buffers(self, in, out) : entered);
     if (status == FFTGEN_OK)
-        status = agree_on_status(communicator, pipeline_run(self, in, out));
+        status = agree_on_status(communicator, pipeline_run(self, arrays));
     if (entered == FFTGEN_OK)
         carrier->api->leave(carrier);
     return status;

@@ -25,8 +25,8 @@ typedef struct mover mover;
 
 /* All but `open`, `close` and `enter` are called between `enter` and `leave`. */
 typedef struct {
-    library *driver;
-    size_t bytes; /* of the API's own structure */
+    library *driver; /* loaded before `open` */
+    size_t bytes;    /* of the API's own structure */
     fftgen_status (*open)(mover *self, fftgen_device *device);
     void (*close)(mover *self);
     /* Makes the device this thread's current one, which a GPU-aware MPI needs too. */
@@ -58,17 +58,20 @@ struct mover {
     char *pinned;
 };
 
+/* Defines `driver`, and `calls` with a pointer for each of the file's FUNCTIONS. */
+#define MOVER_DRIVER(calls, name, file_names)                                                      \
+    static struct { FUNCTIONS(LIBRARY_POINTER) } calls; /* NOLINT(bugprone-macro-parentheses) */   \
+    static library driver = {.title = (name),                                                      \
+                             .files = (file_names),                                                \
+                             .functions = FUNCTIONS(LIBRARY_NAME),                                 \
+                             .pointers = &(calls),                                                 \
+                             .lock = PTHREAD_MUTEX_INITIALIZER}
+
 extern const mover_api cuda_mover, opencl_mover;
 
 fftgen_status mover_find(const fftgen_device *device, const mover_api **api);
 /* With a NULL `api` it takes the device's own. The caller closes the mover, after a failure too. */
 fftgen_status mover_open(const mover_api *api, fftgen_device *device, mover **self);
 void mover_close(mover *self);
-
-/* What alignment and overlap are judged by. */
-static inline int64_t mover_position(mover *self, fftgen_buffer buffer) {
-    return self->api->address ? (int64_t)(uintptr_t)self->api->address(self, buffer)
-                              : buffer.offset;
-}
 
 #endif

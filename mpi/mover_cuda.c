@@ -12,13 +12,7 @@
     X(cuMemcpyAsync) X(cuMemcpy3DAsync)
 /* clang-format on */
 
-static struct { FUNCTIONS(LIBRARY_POINTER) } cuda;
-
-static library driver = {.title = "the CUDA driver",
-                         .files = "libcuda.so.1\0",
-                         .functions = FUNCTIONS(LIBRARY_NAME),
-                         .pointers = &cuda,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
+MOVER_DRIVER(cuda, "the CUDA driver", "libcuda.so.1\0");
 
 typedef struct {
     mover base;

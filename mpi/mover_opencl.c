@@ -12,13 +12,7 @@
     X(clFlush) X(clFinish)
 /* clang-format on */
 
-static struct { FUNCTIONS(LIBRARY_POINTER) } opencl;
-
-static library loader = {.title = "the OpenCL loader",
-                         .files = "libOpenCL.so.1\0libOpenCL.so\0",
-                         .functions = FUNCTIONS(LIBRARY_NAME),
-                         .pointers = &opencl,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
+MOVER_DRIVER(opencl, "the OpenCL loader", "libOpenCL.so.1\0libOpenCL.so\0");
 
 typedef struct {
     mover base;
@@ -159,7 +153,7 @@ static fftgen_status finish(mover *self) {
     return CALL(clFinish, own(self)->queue);
 }
 
-const mover_api opencl_mover = {.driver = &loader,
+const mover_api opencl_mover = {.driver = &driver,
                                 .bytes = sizeof(own_mover),
                                 .open = open_mover,
                                 .close = close_mover,

@@ -60,13 +60,17 @@ static region largest_part(const message *whole, int64_t limit, bool may_stride)
 }
 
 /* Has no points if nothing goes. */
-static box shared_box(const step *work, int chunk, const box *from, const box *to) {
+static box shared_box(const step *work, int chunk, bool is_held, const box *from, const box *to) {
     box shared;
     for (int axis = 0; axis < AXES; axis++) {
         int64_t start = greatest(from->start[axis], to->start[axis]);
         int64_t end =
             least(from->start[axis] + from->count[axis], to->start[axis] + to->count[axis]);
-        if (axis == work->chunked) {
+        if (axis == 0 && is_held)
+            start = greatest(start, to->start[0] + work->held);
+        else if (axis == 0)
+            end = least(end, to->start[0] + work->held);
+        if (axis == work->chunked && !is_held) {
             int64_t first = start - start % work->block + chunk * work->chunk;
             start = greatest(start, first);
             end = least(end, first + work->chunk);
@@ -120,7 +124,7 @@ fftgen_status parcel_list(const route *mine, parcel which, message model, messag
     const step *work = &mine->steps[model.step];
     box from = route_box(mine, model.step, which.sender);
     box to = route_box(mine, model.step + 1, which.receiver);
-    box shared = shared_box(work, model.chunk, &from, &to);
+    box shared = shared_box(work, model.chunk, which.is_held, &from, &to);
     if (box_points(&shared) == 0)
         return FFTGEN_OK;
     layout stored = layout_of(mine, model.step, FFTGEN_OUTPUT, &from, model.chunk);

@@ -6,7 +6,6 @@
 #include "mpi/route.h"
 
 #define MOST_PIECES 2
-#define WORKSPACE_UNIT 16 /* bytes that a workspace is aligned to */
 
 /* One plan, and where it runs. An item is an index of its outermost batch dimension, which in a
  * step that has chunks is their axis. Offsets and steps are in bytes. */
@@ -20,7 +19,8 @@ typedef struct {
     int64_t out_offset;
     int64_t in_step; /* from one item to the next */
     int64_t out_step;
-    bool stays; /* it works in place on the step's input */
+    bool stays;         /* it works in place on the step's input */
+    bool is_in_vacancy; /* its workspace is */
     double scale;
 } piece;
 
@@ -29,15 +29,15 @@ typedef struct {
     const step *step;
     int piece_count;
     piece pieces[MOST_PIECES];
-    int64_t workspace_bytes;
-    int64_t
-        spare_offset; /* where the workspace lies in the spare array, or -1 if it needs its own */
+    int64_t workspace_bytes; /* that it needs of the plan, having no room elsewhere */
+    vacancy vacancy;
+    bool has_pointers; /* a buffer's handle is its address */
 } pass;
 
 /* Writes the problems. The pass borrows the route. */
 void pass_describe(const route *mine, int index, pass *self);
-/* Sets the items and arrays of a piece's launch that starts at item `first` of a chunk. With a
- * `first` before the chunk it is the chunk's first launch. Gives the item after it. */
+/* Sets the items and arrays of a piece's first launch in a chunk, from item `first` on, and gives
+ * the item that it starts at. If none is left, the batch is 0. */
 int64_t pass_aim(const pass *self, const piece *part, const fftgen_buffer *arrays, int chunk,
                  int64_t first, fftgen_launch *launch);
 

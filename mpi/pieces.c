@@ -135,7 +135,7 @@ static void add_whole(pass *self, draft form, piece made) {
 
 void pass_describe(const route *mine, int index, pass *self) {
     const step *work = &mine->steps[index];
-    *self = (pass){.route = mine, .step = work, .spare_offset = -1};
+    *self = (pass){.route = mine, .step = work};
     if (box_points(&work->box) == 0 || !work->axes)
         return;
     draft form = {.axes = work->axes,

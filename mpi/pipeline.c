@@ -24,8 +24,7 @@ typedef struct {
 typedef struct {
     const fftgen_mpi_plan *plan;
     const channel *way;
-    fftgen_buffer in;
-    fftgen_buffer out;
+    const fftgen_buffer *arrays;
     int launched; /* tasks */
     int computed;
     queue sends;
@@ -33,29 +32,6 @@ typedef struct {
     fftgen_status status; /* once it is a failure, the device is left alone */
     char cause[LINE_BYTES];
 } pipeline;
-
-static fftgen_buffer array_of(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out,
-                              array_name which) {
-    fftgen_buffer arrays[] = {[ARRAY_IN] = in,
-                              [ARRAY_OUT] = out,
-                              [ARRAY_INBOX] = plan->inbox,
-                              [ARRAY_SPARE] = plan->request.in_place ? plan->spare : out};
-    return arrays[which];
-}
-
-fftgen_status pipeline_launch(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out,
-                              const task *work) {
-    const pass *kernels = &plan->passes[work->step];
-    fftgen_buffer arrays[ARRAY_NAMES];
-    for (array_name which = 0; which < ARRAY_NAMES; which++)
-        arrays[which] = array_of(plan, in, out, which);
-    fftgen_buffer workspace = plan->workspace;
-    if (kernels->spare_offset >= 0) {
-        workspace = buffer_at(arrays[ARRAY_SPARE], kernels->spare_offset);
-        workspace.offset += -mover_position(plan->channel.mover, workspace) & (WORKSPACE_UNIT - 1);
-    }
-    return pass_run(kernels, arrays, workspace, work->chunk);
-}
 
 /* Keeps the first failure. */
 static bool succeeds(pipeline *self, fftgen_status status) {
@@ -98,8 +74,8 @@ static bool is_kept(const pipeline *self, const message *item) {
 }
 
 static pitched on_device(const pipeline *self, const place *end) {
-    return (pitched){buffer_at(array_of(self->plan, self->in, self->out, end->array), end->offset),
-                     end->row_pitch, end->plane_pitch};
+    return (pitched){buffer_at(self->arrays[end->array], end->offset), end->row_pitch,
+                     end->plane_pitch};
 }
 
 static char *on_host(const pipeline *self, const queue *line, size_t index) {
@@ -150,7 +126,8 @@ static void advance_tasks(pipeline *self) {
         if (self->sends.done < next->sent || self->receives.done < next->received)
             return;
         if (self->status == FFTGEN_OK)
-            succeeds(self, pipeline_launch(self->plan, self->in, self->out, next));
+            succeeds(self, pass_run(&self->plan->passes[next->step], self->arrays,
+                                    self->plan->workspace, next->chunk));
         /* Only the mover's `finish` waits for the very last. */
         if (++self->launched == order->task_count && messages_left(self) == 0)
             self->computed = self->launched;
@@ -217,11 +194,10 @@ static size_t work_left(const pipeline *self) {
     return (size_t)(self->plan->timeline.task_count - self->computed) + messages_left(self);
 }
 
-fftgen_status pipeline_run(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out) {
+fftgen_status pipeline_run(const fftgen_mpi_plan *plan, const fftgen_buffer *arrays) {
     pipeline state = {.plan = plan,
                       .way = &plan->channel,
-                      .in = in,
-                      .out = out,
+                      .arrays = arrays,
                       .sends = {.list = &plan->timeline.sends},
                       .receives = {.list = &plan->timeline.receives}};
     mover *carrier = plan->channel.mover;

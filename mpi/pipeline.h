@@ -7,9 +7,6 @@
 
 /* Collective, and complete on return. After a failure it still sends and receives every message, so
  * that no peer waits for ever; the status is this rank's own. */
-fftgen_status pipeline_run(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out);
-/* Enqueues one task, whatever it should wait for. */
-fftgen_status pipeline_launch(const fftgen_mpi_plan *plan, fftgen_buffer in, fftgen_buffer out,
-                              const task *work);
+fftgen_status pipeline_run(const fftgen_mpi_plan *plan, const fftgen_buffer *arrays);
 
 #endif

@@ -45,7 +45,7 @@ static fftgen_status build(fftgen_mpi_plan *self) {
         pass *each = &self->passes[i];
         pass_describe(mine, i, each);
         TRY(pass_plan(each, self->device, self->request.options.plan));
-        workspace = greatest(workspace, each->spare_offset < 0 ? each->workspace_bytes : 0);
+        workspace = greatest(workspace, each->workspace_bytes);
     }
     self->request.options.plan = NULL;
     return allocate(self, workspace, &self->workspace);

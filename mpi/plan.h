@@ -14,10 +14,13 @@ struct fftgen_mpi_plan {
     timeline timeline;
     fftgen_buffer inbox;
     fftgen_buffer spare;     /* in place only */
-    fftgen_buffer workspace; /* for passes that find no room in the spare array */
+    fftgen_buffer workspace; /* for passes that find no room elsewhere */
     int64_t device_bytes;
 };
 
+/* Gives the buffer of each array_name, from the caller's two. */
+void plan_arrays(const fftgen_mpi_plan *self, fftgen_buffer in, fftgen_buffer out,
+                 fftgen_buffer arrays[ARRAY_NAMES]);
 /* fftgen_mpi_plan_create with any mover. NULL is the device's own. */
 fftgen_status plan_create_with(const mover_api *api, MPI_Comm communicator, fftgen_device *device,
                                const char *words, const fftgen_mpi_options *options,

@@ -73,7 +73,8 @@ static void add_step(route *self, const step_form *form) {
     step *made = &self->steps[index];
     *made = (step){.spread = form->spread,
                    .chunked = form->chunked ? form->chunked - 'x' : NO_AXIS,
-                   .chunk_count = 1};
+                   .chunk_count = 1,
+                   .held = self->request->shape[0]};
     made->box = route_box(self, index, self->rank);
     for (const char *axis = form->axes; *axis; axis++)
         made->axes |= 1U << (*axis - 'x');

@@ -36,9 +36,17 @@ typedef struct {
     int64_t block;      /* of that axis, for one rank */
     int64_t chunk;      /* of a block */
     int chunk_count;    /* the same on every rank */
+    int64_t held; /* of each output box, the index of x from which messages wait for the end */
     storage in;
     storage out;
 } step;
+
+/* Bytes that nothing else uses while a step runs. */
+typedef struct {
+    array_name array;
+    int64_t offset;
+    int64_t bytes;
+} vacancy;
 
 /* One rank's part. An exchange lies between each two steps. */
 typedef struct {
@@ -51,7 +59,7 @@ typedef struct {
     int64_t share_bytes; /* the largest box of any rank at any step */
     int64_t inbox_bytes;
     int64_t spare_bytes;
-    int64_t slots_end; /* the rest of the spare array is free for workspace */
+    int64_t slots_end; /* in the spare array */
 } route;
 
 /* The route borrows `asked`. */

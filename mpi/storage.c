@@ -7,8 +7,10 @@
 #define LEAST_MESSAGE_BYTES (1 << 20) /* chunks are no finer, unless memory or the caller asks */
 #define COALESCED_POINTS 16
 #define OVERLAPPED_SLOTS 2   /* one is filled while the other is emptied */
-#define ONE_PASS_POINTS 1024 /* a longer transform may need a workspace, */
-#define WORKSPACE_FRACTION 8 /* for which this part of the spare array is kept */
+#define WORKSPACE_FRACTION 8 /* of a share, for a step that may need one */
+#define ONE_PASS_SMOOTH 4096 /* lengths up to which none is expected */
+#define ONE_PASS_ANY 512
+#define LARGEST_RADIX 13
 
 /* The sides between the input and the inbox are counted from 0: step 0's output, step 1's input,
  * step 1's output, and so on. */
@@ -58,14 +60,36 @@ static int64_t wanted_chunks(const route *self, int index) {
     return greatest(1, least(DEFAULT_CHUNKS, self->share_bytes / peers / LEAST_MESSAGE_BYTES));
 }
 
-static int64_t wanted_workspace(const route *self) {
-    for (const step *work = self->steps; work < self->steps + self->gathered; work++) {
-        int64_t points = 1;
-        for (int axis = 0; axis < AXES; axis++)
-            points *= work->axes >> axis & 1 ? self->request->lengths[axis] : 1;
-        if (points > ONE_PASS_POINTS)
-            return self->share_bytes / WORKSPACE_FRACTION / self->request->point_bytes *
-                   self->request->point_bytes;
+/* The caller's boxes depend on it, so it cannot ask a device. */
+static bool may_need_workspace(const route *self, int index) {
+    unsigned axes = self->steps[index].axes;
+    if (axes == 0 || (axes & (axes - 1)) != 0)
+        return axes != 0;
+    int64_t length = self->request->lengths[axes >> 1];
+    int64_t rest = length;
+    for (int factor = 2; factor <= LARGEST_RADIX; factor++) {
+        while (rest % factor == 0)
+            rest /= factor;
+    }
+    return length > (rest == 1 ? ONE_PASS_SMOOTH : ONE_PASS_ANY);
+}
+
+static bool borrows_inbox(const route *self, int index) {
+    return index == 0 && self->steps[0].chunk_count == 1;
+}
+
+/* The part of a share that is kept for a workspace is 1 / this: room for two items, if half does.
+ */
+static int64_t workspace_fraction(const step *work) {
+    return greatest(2, least(WORKSPACE_FRACTION, work->block / 2));
+}
+
+/* Of the spare array. */
+static int64_t bytes_for_workspace(const route *self) {
+    int64_t point = self->request->point_bytes;
+    for (int index = 0; index < self->gathered; index++) {
+        if (may_need_workspace(self, index) && !borrows_inbox(self, index))
+            return self->share_bytes / point / workspace_fraction(&self->steps[index]) * point;
     }
     return 0;
 }
@@ -101,45 +125,67 @@ static bool place_slots(route *self, int64_t room, int fewest) {
     return room >= 0;
 }
 
-static bool fits_in(route *self, int64_t chunks, int64_t room, int fewest) {
+static bool fits_in(route *self, int64_t chunks, int fewest_slots, bool spares_workspace) {
     cut(self, 0, self->gathered - 1, chunks);
-    return self->steps[0].chunk_count == 1 ? place_whole(self, room)
-                                           : place_slots(self, room, fewest);
+    int64_t workspace = bytes_for_workspace(self);
+    int64_t room = self->share_bytes - (spares_workspace ? workspace : 0);
+    bool fits = self->steps[0].chunk_count == 1 ? place_whole(self, room)
+                                                : place_slots(self, room, fewest_slots);
+    self->spare_bytes = least(self->slots_end + workspace, self->share_bytes);
+    return fits;
 }
 
 /* Takes the fewest chunks that fit with all their slots. A block may be too thin for that. Then
- * the room for workspace goes first, then second slots, then chunks, and last the padding, without
- * which a message is only a row. */
+ * second slots go first, then chunks, and last the padding, without which a message is one row. */
 static void place_early_steps(route *self) {
-    int64_t share = self->share_bytes;
-    int64_t workspace = wanted_workspace(self);
     self->is_padded = true;
-    for (int64_t chunks = wanted_chunks(self, self->gathered - 1);; chunks++) {
-        if (fits_in(self, chunks, share - workspace, OVERLAPPED_SLOTS)) {
-            self->spare_bytes = self->slots_end + workspace;
+    for (int64_t chunks = wanted_chunks(self, self->gathered - 1); self->steps[0].chunk != 1;
+         chunks++) {
+        if (fits_in(self, chunks, OVERLAPPED_SLOTS, true))
             return;
-        }
-        if (self->steps[0].chunk == 1)
-            break;
     }
-    if (!fits_in(self, self->steps[0].block, share, 1) && !fits_in(self, 1, share, 1)) {
-        self->is_padded = false;
-        place_whole(self, share);
-    }
-    self->spare_bytes = least(self->slots_end + workspace, share);
+    if (fits_in(self, self->steps[0].block, 1, true) || fits_in(self, 1, 1, false))
+        return;
+    self->is_padded = false;
+    fits_in(self, 1, 1, false);
+}
+
+/* It works in place, while its chunks land all over the output. So its workspace is the output's
+ * last rows, whose messages are held back. */
+static void place_middle_step(route *self) {
+    int index = self->gathered;
+    step *work = &self->steps[index];
+    int64_t rows = route_box(self, index + 1, 0).count[0];
+    cut(self, index, index, wanted_chunks(self, index));
+    work->out = work->in;
+    work[1].in = work[1].out;
+    if (work->chunk_count == 1)
+        work->held = 0;
+    else if (may_need_workspace(self, index) && !self->request->in_place)
+        work->held = rows - divide_up(rows, workspace_fraction(work));
 }
 
 void storage_assign(route *self) {
     step *first = &self->steps[0];
     step *last = &self->steps[self->step_count - 1];
-    step *gathered = &self->steps[self->gathered];
     first->in = first->out = (storage){.array = ARRAY_IN};
     if (first != last)
         place_early_steps(self);
     last->out = (storage){.array = ARRAY_OUT};
-    if (gathered == last)
-        return;
-    cut(self, self->gathered, self->gathered, wanted_chunks(self, self->gathered));
-    gathered->out = gathered->in;
-    last->in = last->out;
+    if (self->gathered + 1 < self->step_count)
+        place_middle_step(self);
+}
+
+vacancy storage_vacancy(const route *self, int index) {
+    if (index < self->gathered && borrows_inbox(self, index))
+        return (vacancy){ARRAY_INBOX, 0, self->inbox_bytes};
+    if (index < self->gathered)
+        return (vacancy){ARRAY_SPARE, self->slots_end, self->spare_bytes - self->slots_end};
+    if (self->request->in_place)
+        return (vacancy){ARRAY_SPARE, 0, self->spare_bytes};
+    int last = self->step_count - 1;
+    layout out = layout_own(self, last, FFTGEN_OUTPUT, 0);
+    int64_t rows = least(self->steps[index].held, self->steps[last].box.count[0]);
+    int64_t taken = rows * out.stride[0] * out.element_bytes;
+    return (vacancy){ARRAY_OUT, taken, route_caller_bytes(self, ARRAY_OUT) - taken};
 }

@@ -6,5 +6,7 @@
 
 /* Completes a route that has its steps and their boxes. */
 void storage_assign(route *self);
+/* Where step `index` can have its workspace. */
+vacancy storage_vacancy(const route *self, int index);
 
 #endif

@@ -52,25 +52,34 @@ static int tasks_before_landing(const builder *self, int index, int chunk) {
     return milestone_at(self, index, 0).tasks;
 }
 
-static fftgen_status add_messages(builder *self, int index, int chunk) {
+static fftgen_status add_parcels(builder *self, message model, bool is_held) {
     const route *mine = self->route;
-    timeline *made = self->made;
-    int ranks = mine->request->ranks;
+    int rank = mine->rank;
+    int64_t ranks = mine->request->ranks;
+    for (int distance = 1; distance < ranks; distance++) {
+        model.peer = (int)((ranks + rank + distance) % ranks);
+        TRY(parcel_list(mine, (parcel){rank, model.peer, is_held, self->limit}, model,
+                        &self->made->sends));
+        model.peer = (int)((ranks + rank - distance) % ranks);
+        TRY(parcel_list(mine, (parcel){model.peer, rank, is_held, self->limit}, model,
+                        &self->made->receives));
+    }
+    model.peer = rank;
+    return parcel_list(mine, (parcel){rank, rank, is_held, INT64_MAX}, model,
+                       &self->made->receives);
+}
+
+static fftgen_status add_messages(builder *self, int index, int chunk) {
+    const timeline *made = self->made;
     milestone *reached = &self->milestones[index][chunk];
-    message model = {.peer = mine->rank,
-                     .step = index,
+    message model = {.step = index,
                      .chunk = chunk,
                      .made = reached->tasks,
                      .room = tasks_before_landing(self, index, chunk)};
-    for (int distance = 1; distance < ranks; distance++) {
-        model.peer = (int)(((int64_t)mine->rank + distance) % ranks);
-        TRY(parcel_list(mine, (parcel){mine->rank, model.peer, self->limit}, model, &made->sends));
-        model.peer = (int)(((int64_t)mine->rank + ranks - distance) % ranks);
-        TRY(parcel_list(mine, (parcel){model.peer, mine->rank, self->limit}, model,
-                        &made->receives));
-    }
-    model.peer = mine->rank;
-    TRY(parcel_list(mine, (parcel){mine->rank, mine->rank, INT64_MAX}, model, &made->receives));
+    TRY(add_parcels(self, model, false));
+    model.room = model.made;
+    if (index == self->route->gathered && chunk + 1 == self->route->steps[index].chunk_count)
+        TRY(add_parcels(self, model, true));
     reached->sends = made->sends.count;
     reached->receives = made->receives.count;
     return FFTGEN_OK;

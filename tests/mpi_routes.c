@@ -1,5 +1,6 @@
 /* Routes with no MPI and no device, so it sweeps shapes and rank counts that real ranks have no
  * time for: their results, their memory, and the order of their work. */
+#include "mpi/storage.h"
 #include "mpi/timeline.h"
 #include "tests/mpi/rehearsal.h"
 #include "tests/support/tap.h"
@@ -147,6 +148,25 @@ static fftgen_status check_overlap(const char *words, const request *asked) {
     return status;
 }
 
+/* The sweeps' lengths are too short for a workspace. */
+static void test_room_for_workspace(const char *words, int32_t columns) {
+    fftgen_mpi_options options = FFTGEN_MPI_OPTIONS_INIT;
+    options.chunks = 2;
+    options.grid[1] = columns;
+    options.message_limit = INT_MAX;
+    request asked;
+    route mine;
+    if (request_read(words, &options, 2 * columns, &asked) != FFTGEN_OK)
+        tap_bail("%s", fftgen_error());
+    route_make(&asked, 0, &mine);
+    bool has_room = true;
+    for (int i = 0; i + 1 < mine.step_count; i++)
+        has_room &=
+            !(mine.steps[i].axes & 1) || storage_vacancy(&mine, i).bytes > mine.share_bytes / 10;
+    tap_check(has_room, "%s has room for its long axis's workspace", words);
+    tap_ok(rehearse(words, &asked), "and nothing else is there");
+}
+
 static void test_long_messages(void) {
     fftgen_mpi_options options = FFTGEN_MPI_OPTIONS_INIT;
     options.chunks = 4;
@@ -236,6 +256,9 @@ int main(int argc, char **argv) {
     sweep((survey){check_memory, "hold at most three shares", 500, 24, 0, 64, 0});
     sweep((survey){check_memory, "hold at most three shares", 500, 4096, 0, 20000, 0});
     sweep((survey){check_overlap, "overlap every exchange", 100, 12, 2 * THICK_BLOCK, 100, 2});
+    test_room_for_workspace("r2c f64 521x9", 1);
+    test_room_for_workspace("r2c f64 521x5x6", 2);
+    test_room_for_workspace("c2c f64 521x23", 1);
     test_long_messages();
     test_boxes();
     test_refusals();

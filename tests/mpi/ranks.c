@@ -2,7 +2,6 @@
 #include "tests/mpi/ranks.h"
 
 #include "mpi/agree.h"
-#include "mpi/pipeline.h"
 #include "tests/mpi/grid.h"
 
 #ifdef HAVE_OPENCL
@@ -100,9 +99,13 @@ static fftgen_status allocate(fixture *self) {
 /* A CPU's driver compiles a kernel at its first launch. Taking turns, ranks share the result. */
 static void compile_in_turn(const fixture *self) {
     const fftgen_mpi_plan *plan = self->plan;
+    fftgen_buffer arrays[ARRAY_NAMES];
+    plan_arrays(plan, self->in, self->out, arrays);
     for (int turn = 0; turn < self->team->ranks; turn++) {
-        for (int i = 0; turn == self->team->rank && i < plan->timeline.task_count; i++)
-            pipeline_launch(plan, self->in, self->out, &plan->timeline.tasks[i]);
+        for (int i = 0; turn == self->team->rank && i < plan->timeline.task_count; i++) {
+            const task *each = &plan->timeline.tasks[i];
+            pass_run(&plan->passes[each->step], arrays, plan->workspace, each->chunk);
+        }
         fftgen_device_wait(plan->device);
         wait_asleep(self->team->communicator);
     }
@@ -206,7 +209,15 @@ int main(int argc, char **argv) {
         test_transforms(device);
         test_faults(device);
     }
-    fftgen_device_close(device);
+    fftgen_mpi_plan *late = NULL;
+    if (status == FFTGEN_OK && rank == 0)
+        fftgen_mpi_plan_create(MPI_COMM_SELF, device, "r2c 8x8x8 norm=ortho", NULL, &late);
+    wait_asleep(MPI_COMM_WORLD);
     MPI_Finalize();
+    if (rank == 0)
+        tap_refused(fftgen_mpi_execute_host(late, NULL, NULL), FFTGEN_INVALID, "MPI_Finalize",
+                    "a run after MPI_Finalize is refused");
+    fftgen_mpi_plan_destroy(late);
+    fftgen_device_close(device);
     return rank == 0 ? tap_finish() : 0;
 }

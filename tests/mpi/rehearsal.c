@@ -3,6 +3,7 @@
 #include "tests/mpi/rehearsal.h"
 
 #include "mpi/pass.h"
+#include "mpi/storage.h"
 #include "mpi/timeline.h"
 #include "tests/mpi/grid.h"
 #include "tests/support/tap.h"
@@ -59,6 +60,10 @@ static fftgen_status play_task(player *self, bool *has_moved) {
     if (self->computed == self->order.task_count || self->sent < next->sent ||
         self->received < next->received)
         return FFTGEN_OK;
+    /* As a workspace would, this spoils whatever is there. */
+    vacancy unused = storage_vacancy(&self->route, next->step);
+    memset(reach(self->arrays[unused.array], unused.offset, unused.bytes), 0xff,
+           (size_t)unused.bytes);
     pass work;
     pass_describe(&self->route, next->step, &work);
     for (const piece *each = work.pieces; each < work.pieces + work.piece_count; each++) {

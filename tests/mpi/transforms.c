@@ -29,9 +29,9 @@ static const example wide[] = {
     {2, "c2c f32 64x128x96", {.order = OUT}},
     {2, "c2c f32 32x64x48", {.order = IN, .transport = DIRECT, .chunks = 4}},
     {2, "c2c f32 4x32768", {.order = OUT, .chunks = 2}},
-    {2, "r2c f32 24x262144", {.order = OUT}},
-    {2, "c2r f32 4x65536", {.order = IN}},
-    {2, "r2c f32 32768x6", {0}},
+    {2, "r2c f32 16x131072", {.order = OUT}},
+    {2, "c2r f32 12x131072", {.order = IN}},
+    {2, "r2c f32 131072x14", {.transport = DIRECT, .chunks = 2}},
     {2, "c2c f64 1x1x7", {0}},
     {3, "r2c f32 50x31 in-place", {.transport = DIRECT, .chunks = 4}},
     {3, "c2r f64 20x25 norm=ortho", {.transport = DIRECT, .chunks = 5}},
@@ -57,15 +57,20 @@ fftgen_status __wrap_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* What the manual allows beyond three shares: the workspace of 16 lines, or of one plane. */
+/* What the manual allows beyond three shares: one item's workspace, in the last transform out of
+ * place, or where a grid is too thin for chunks. */
 static int64_t unavoidable_workspace(const fftgen_mpi_plan *plan) {
+    const route *mine = &plan->route;
     int64_t most = 0;
-    for (const pass *each = plan->passes; each < plan->passes + plan->route.step_count; each++) {
-        for (const piece *part = each->pieces; part < each->pieces + each->piece_count; part++) {
+    for (int i = 0; i < mine->step_count; i++) {
+        const pass *each = &plan->passes[i];
+        bool is_thin = mine->steps[i].chunk_count == 1 && mine->steps[i].block < 4;
+        bool is_allowed = i + 1 == mine->step_count ? !plan->request.in_place : is_thin;
+        for (int at = 0; is_allowed && at < each->piece_count; at++) {
             fftgen_launch launch = FFTGEN_LAUNCH_INIT;
             int64_t bytes = 0;
-            launch.batch = least(plan->request.dims == 2 ? 16 : 1, part->end - part->first);
-            fftgen_plan_workspace_bytes(part->plan, &launch, &bytes);
+            launch.batch = 1;
+            fftgen_plan_workspace_bytes(each->pieces[at].plan, &launch, &bytes);
             most = greatest(most, bytes);
         }
     }
