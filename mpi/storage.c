@@ -78,8 +78,7 @@ static bool borrows_inbox(const route *self, int index) {
     return index == 0 && self->steps[0].chunk_count == 1;
 }
 
-/* The part of a share that is kept for a workspace is 1 / this: room for two items, if half does.
- */
+/* A workspace gets a share divided by this. In a thin block that is two items, or else half. */
 static int64_t workspace_fraction(const step *work) {
     return greatest(2, least(WORKSPACE_FRACTION, work->block / 2));
 }

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define THICK_BLOCK 16 /* the manual promises overlap from here on */
+#define THICK_BLOCK 12 /* the manual promises overlap from here on */
 
 static int draw(uint64_t *counter, int choices) {
     return (int)(random_bits((*counter)++) % (uint64_t)choices);
@@ -25,8 +25,8 @@ typedef struct {
     const char *claim;
     int cases;
     int most_ranks;
-    int shortest; /* length, for each rank that an axis may be split over */
-    int longest;
+    int shortest; /* block of the spectrum */
+    int longest;  /* addition to a length */
     int fewest_chunks;
 } survey;
 
@@ -43,13 +43,16 @@ static fftgen_status draw_and_try(const survey *plan, const char *kind, int dims
     for (options.grid[1] = dims == 3 ? draw(&counter, 7 + ranks / 8) : 0;
          options.grid[1] && ranks % options.grid[1] != 0;)
         options.grid[1]--;
+    int parts = options.grid[1] ? (int)greatest(options.grid[1], ranks / options.grid[1]) : ranks;
     char words[128];
     int length = snprintf(words, sizeof words, "%s f64 norm=%s %s ", kind, norms[draw(&counter, 4)],
                           number % 2 ? "in-place" : "");
-    for (int axis = 0; axis < dims; axis++)
+    for (int axis = 0; axis < dims; axis++) {
+        int halved = axis == dims - 1 && strncmp(kind, "c2c", 3) != 0 ? 2 : 1;
+        int extra = draw(&counter, 1 + draw(&counter, plan->longest));
         length += snprintf(words + length, sizeof words - (size_t)length, "%s%d", axis ? "x" : "",
-                           plan->shortest * ranks + 1 +
-                               draw(&counter, 1 + draw(&counter, plan->longest)));
+                           plan->shortest * parts * halved + 1 + extra);
+    }
     request asked;
     TRY(request_read(words, &options, ranks, &asked));
     fftgen_status status = plan->check(words, &asked);
@@ -255,7 +258,7 @@ int main(int argc, char **argv) {
     sweep((survey){rehearse, "are right with thick blocks", 8, 3, 7, 12, 2});
     sweep((survey){check_memory, "hold at most three shares", 500, 24, 0, 64, 0});
     sweep((survey){check_memory, "hold at most three shares", 500, 4096, 0, 20000, 0});
-    sweep((survey){check_overlap, "overlap every exchange", 100, 12, 2 * THICK_BLOCK, 100, 2});
+    sweep((survey){check_overlap, "overlap every exchange", 100, 12, THICK_BLOCK, 40, 2});
     test_room_for_workspace("r2c f64 521x9", 1);
     test_room_for_workspace("r2c f64 521x5x6", 2);
     test_room_for_workspace("c2c f64 521x23", 1);
