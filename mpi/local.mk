@@ -23,8 +23,8 @@ include_HEADERS += include/fftgen-mpi.h
 pkgconfig_DATA += mpi/fftgen-mpi.pc
 
 bin_PROGRAMS += fftgen-mpi
-fftgen_mpi_SOURCES = mpi/command/check.c mpi/command/command.h mpi/command/main.c \
-	mpi/command/model.c mpi/command/run.c mpi/command/settings.c
+fftgen_mpi_SOURCES = mpi/command/check.c mpi/command/cluster.c mpi/command/command.h \
+	mpi/command/main.c mpi/command/model.c mpi/command/run.c mpi/command/settings.c
 fftgen_mpi_LDADD = libdistributed.la $(internal_libs)
 
 tap_programs += tests/mpi_routes.t

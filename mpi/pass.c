@@ -20,8 +20,8 @@ static fftgen_status fit_workspace(pass *self, piece *part) {
     int64_t smallest = 0;
     int64_t bytes = 0;
     TRY(workspace_for(part, 1, &smallest));
-    for (;; part->round = divide_up(part->round, 2)) {
-        TRY(workspace_for(part, part->round, &bytes));
+    for (;; part->most_items = divide_up(part->most_items, 2)) {
+        TRY(workspace_for(part, part->most_items, &bytes));
         if (bytes <= greatest(smallest, greatest(vacant, unused)))
             break;
     }
@@ -58,11 +58,11 @@ int64_t pass_aim(const pass *self, const piece *part, const fftgen_buffer *array
     int64_t start = chunk * work->chunk;
     int64_t end = work->chunk_count > 1 ? least(start + work->chunk, part->end) : part->end;
     first = greatest(first, greatest(start, part->first));
-    launch->batch = greatest(0, least(part->round, end - first));
+    launch->batch = greatest(0, least(part->most_items, end - first));
     launch->scale = part->scale;
     launch->in =
         buffer_at(locate(&work->in, arrays, chunk, first, start, part->in_step), part->in_offset);
-    launch->out = part->stays
+    launch->out = part->in_place
                       ? launch->in
                       : buffer_at(locate(&work->out, arrays, chunk, first, start, part->out_step),
                                   part->out_offset);
@@ -80,7 +80,7 @@ static fftgen_buffer aligned(const pass *self, fftgen_buffer buffer) {
 static fftgen_status borrow_output(const pass *self, const piece *part, int64_t first,
                                    fftgen_launch *launch) {
     const step *work = self->step;
-    if (work->chunked != NO_AXIS || work->axes & 1 || part->stays)
+    if (work->chunked != NO_AXIS || work->axes & 1 || part->in_place)
         return FFTGEN_OK;
     int64_t left = part->end - first;
     for (int64_t items = left / 2; items > launch->batch; items /= 2) {

@@ -14,12 +14,12 @@ typedef struct {
     fftgen_plan *plan;
     int64_t first; /* of its items */
     int64_t end;
-    int64_t round; /* the most items in one launch */
+    int64_t most_items; /* in one launch */
     int64_t in_offset;
     int64_t out_offset;
     int64_t in_step; /* from one item to the next */
     int64_t out_step;
-    bool stays;         /* it works in place on the step's input */
+    bool in_place;      /* on the step's input */
     bool is_in_vacancy; /* its workspace is */
     double scale;
 } piece;

@@ -52,11 +52,11 @@ static void write_problem(const request *asked, const draft *form, piece *self) 
     append(self, "%s %s", is_real_in ? "r2c" : is_real_out ? "c2r" : "c2c", asked->precision);
     for (int i = form->batch_dims; i < form->count; i++)
         append(self, "%s%" PRId64, i == form->batch_dims ? " " : "x", form->dims[i].extent);
-    append(self, " batch=%" PRId64, self->round);
+    append(self, " batch=%" PRId64, self->most_items);
     for (int i = 1; i < form->batch_dims; i++)
         append(self, "x%" PRId64, form->dims[i].extent);
     append(self, "%s%s", asked->inverse && !is_real_out ? " inverse" : "",
-           self->stays ? " in-place" : "");
+           self->in_place ? " in-place" : "");
     for (int i = 0; i < form->count; i++)
         append(self, "%s%" PRId64, i ? "," : " in-strides=", form->dims[i].in_stride);
     for (int i = 0; i < form->count; i++)
@@ -82,11 +82,11 @@ static void add_piece(pass *self, draft form, piece made) {
             add_dimension(&form, axis, asked->lengths[axis]);
     }
     made.end = made.first + form.dims[0].extent;
-    made.round = least(work->chunk_count > 1 ? work->chunk : INT64_MAX, form.dims[0].extent);
+    made.most_items = least(work->chunk_count > 1 ? work->chunk : INT64_MAX, form.dims[0].extent);
     made.in_step = form.dims[0].in_stride * form.in.element_bytes;
     made.out_step = form.dims[0].out_stride * form.out.element_bytes;
     write_problem(asked, &form, &made);
-    if (made.round > 0)
+    if (made.most_items > 0)
         self->pieces[self->piece_count++] = made;
 }
 
@@ -127,7 +127,7 @@ static void add_whole(pass *self, draft form, piece made) {
     unsigned last = 1U << (self->route->request->dims - 1);
     if (self->route->request->is_real_out && form.axes != last) {
         add_piece(self, (draft){.axes = form.axes & ~last, .in = form.in, .out = form.in},
-                  (piece){.stays = true, .scale = 1});
+                  (piece){.in_place = true, .scale = 1});
         form.axes = last;
     }
     add_piece(self, form, made);
@@ -142,10 +142,10 @@ void pass_describe(const route *mine, int index, pass *self) {
                   .in = layout_own(mine, index, FFTGEN_INPUT, 0),
                   .out = layout_own(mine, index, FFTGEN_OUTPUT, 0)};
     /* The second step is the only one that transforms on every route. */
-    piece made = {.stays = work->out.array == ARRAY_INBOX,
+    piece made = {.in_place = work->out.array == ARRAY_INBOX,
                   .scale = index == 1 ? mine->request->scale : 1};
     if (mine->step_count == 1) {
-        self->pieces[self->piece_count++] = (piece){.end = 1, .round = 1, .scale = 1};
+        self->pieces[self->piece_count++] = (piece){.end = 1, .most_items = 1, .scale = 1};
         append(&self->pieces[0], "%s", mine->request->problem);
     } else if (work->chunked == NO_AXIS) {
         add_whole(self, form, made);

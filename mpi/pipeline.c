@@ -139,8 +139,8 @@ static void advance_tasks(pipeline *self) {
 static void advance_sends(pipeline *self) {
     queue *line = &self->sends;
     bool is_direct = self->way->is_direct;
-    for (const message *item = NULL; (item = next_of(self, line)) && item->made <= self->computed;
-         line->begun++) {
+    for (const message *item = NULL;
+         (item = next_of(self, line)) && item->leaves_after <= self->computed; line->begun++) {
         if (is_direct)
             continue;
         ON_DEVICE(self, download, on_host(self, line, line->begun), on_device(self, &item->from),
@@ -160,7 +160,8 @@ static bool lands_directly(const pipeline *self, const message *item) {
 }
 
 static bool may_land(const pipeline *self, const message *item) {
-    return item->room <= self->computed && (!is_kept(self, item) || item->made <= self->computed);
+    return item->lands_after <= self->computed &&
+           (!is_kept(self, item) || item->leaves_after <= self->computed);
 }
 
 static void land(pipeline *self, size_t index) {

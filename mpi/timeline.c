@@ -74,10 +74,10 @@ static fftgen_status add_messages(builder *self, int index, int chunk) {
     milestone *reached = &self->milestones[index][chunk];
     message model = {.step = index,
                      .chunk = chunk,
-                     .made = reached->tasks,
-                     .room = tasks_before_landing(self, index, chunk)};
+                     .leaves_after = reached->tasks,
+                     .lands_after = tasks_before_landing(self, index, chunk)};
     TRY(add_parcels(self, model, false));
-    model.room = model.made;
+    model.lands_after = model.leaves_after;
     if (index == self->route->gathered && chunk + 1 == self->route->steps[index].chunk_count)
         TRY(add_parcels(self, model, true));
     reached->sends = made->sends.count;

@@ -26,10 +26,10 @@ typedef struct {
     int step; /* that the exchange follows */
     int chunk;
     region size;
-    place from; /* on the sender */
-    place to;   /* on the receiver */
-    int made;   /* the sender's tasks that must be done before it leaves */
-    int room;   /* the receiver's that must be done before it lands */
+    place from;       /* on the sender */
+    place to;         /* on the receiver */
+    int leaves_after; /* so many of the sender's tasks */
+    int lands_after;  /* so many of the receiver's */
 } message;
 
 typedef struct {

@@ -40,6 +40,16 @@ notices_a_fault() {
     [ $? = 1 ] && grep '^WRONG' output
 }
 
+# The manual's lines, on a small grid and one size of machine.
+runs_the_manual() {
+    sed -En 's/[0-9]+x[0-9]+x[0-9]+/16x16x16/; s/^    (mpirun -n ([0-9]+) )?fftgen-mpi /0\2 /p' \
+        "$source_root/docs/mpi.md" >lines
+    [ -s lines ] || return
+    while read -r count arguments; do
+        eval "ranks $((count ? count : 1)) \"\$command\" $arguments --ranks 16 --device $1" || return
+    done <lines
+}
+
 for device in $devices; do
     relay "$device: tests/mpi_ranks" ranks 6 "$build_root/tests/mpi_ranks" "$device"
     set -- --device "$device"
@@ -57,6 +67,7 @@ for device in $devices; do
     tap_check "$device: model prices rank 0's messages" \
         prints '"modelled_link_seconds": 0.006174,' 1 model 16x16x16 --order transposed --json \
         --ranks 4 --node-ranks 1 --network 0.001 --latency 10 "$@"
+    tap_check "$device: the manual's commands run" runs_the_manual "$device"
     tap_check "$device: the example solves Poisson's equation" \
         ranks 3 "$build_root/examples/poisson" "$device"
 done

@@ -25,7 +25,7 @@ typedef struct {
     const char *claim;
     int cases;
     int most_ranks;
-    int shortest; /* block of the spectrum */
+    int shortest; /* block of the spectrum; with one exchange, a third of it */
     int longest;  /* addition to a length */
     int fewest_chunks;
 } survey;
@@ -44,6 +44,8 @@ static fftgen_status draw_and_try(const survey *plan, const char *kind, int dims
          options.grid[1] && ranks % options.grid[1] != 0;)
         options.grid[1]--;
     int parts = options.grid[1] ? (int)greatest(options.grid[1], ranks / options.grid[1]) : ranks;
+    bool has_one_exchange = options.grid[1] <= 1 && order != FFTGEN_MPI_NATURAL;
+    int shortest = has_one_exchange ? plan->shortest / 3 : plan->shortest;
     char words[128];
     int length = snprintf(words, sizeof words, "%s f64 norm=%s %s ", kind, norms[draw(&counter, 4)],
                           number % 2 ? "in-place" : "");
@@ -51,7 +53,7 @@ static fftgen_status draw_and_try(const survey *plan, const char *kind, int dims
         int halved = axis == dims - 1 && strncmp(kind, "c2c", 3) != 0 ? 2 : 1;
         int extra = draw(&counter, 1 + draw(&counter, plan->longest));
         length += snprintf(words + length, sizeof words - (size_t)length, "%s%d", axis ? "x" : "",
-                           plan->shortest * parts * halved + 1 + extra);
+                           shortest * parts * halved + 1 + extra);
     }
     request asked;
     TRY(request_read(words, &options, ranks, &asked));
@@ -108,7 +110,7 @@ static fftgen_status check_memory(const char *words, const request *asked) {
 static int tasks_awaited(const message_list *list, size_t count) {
     int64_t most = 0;
     for (size_t i = 0; i < count; i++)
-        most = greatest(most, greatest(list->items[i].made, list->items[i].room));
+        most = greatest(most, greatest(list->items[i].leaves_after, list->items[i].lands_after));
     return (int)most;
 }
 
@@ -167,7 +169,10 @@ static void test_room_for_workspace(const char *words, int32_t columns) {
         has_room &=
             !(mine.steps[i].axes & 1) || storage_vacancy(&mine, i).bytes > mine.share_bytes / 10;
     tap_check(has_room, "%s has room for its long axis's workspace", words);
-    tap_ok(rehearse(words, &asked), "and nothing else is there");
+    fftgen_status status = FFTGEN_OK;
+    for (int order = 0; status == FFTGEN_OK && order < 6; order++)
+        status = rehearse(words, &asked);
+    tap_ok(status, "and nothing else is there");
 }
 
 static void test_long_messages(void) {

@@ -20,6 +20,17 @@ typedef struct {
     double latency; /* microseconds for a message */
 } cluster;
 
+/* In seconds. */
+typedef struct {
+    double kernels;
+    double links;
+    double total;
+} prediction;
+
+/* Fills in the links and the total for rank 0, given the time of one chunk of each step. */
+fftgen_status cluster_price(const cluster *machine, const route *first, const double *task_seconds,
+                            prediction *sum);
+
 /* Strings point into argv. */
 typedef struct {
     action action;

@@ -3,7 +3,6 @@
 #include "mpi/command/command.h"
 #include "tune/scalars.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,12 +14,6 @@ typedef struct {
     fftgen_buffer arrays[ARRAY_NAMES];
     fftgen_buffer workspace;
 } bench;
-
-typedef struct {
-    double kernels; /* seconds */
-    double links;
-    double total;
-} prediction;
 
 static fftgen_status run_step(const void *context) {
     const bench *self = context;
@@ -58,60 +51,6 @@ static fftgen_status time_step(bench *self, const route *first, int index, doubl
     return status;
 }
 
-/* The sends from `*next` on that one task makes, or the input. The two links carry their bytes at
- * the same time. */
-static double price_chunk(const cluster *machine, const message_list *sends, size_t *next) {
-    const message *first = &sends->items[*next];
-    double near = 0;
-    double far = 0;
-    double count = 0;
-    for (const message *item = first;
-         *next < sends->count && item->step == first->step && item->chunk == first->chunk;
-         item++, ++*next, count++)
-        *(item->peer < machine->node_ranks ? &near : &far) += (double)region_bytes(item->size);
-    return 1e-9 * fmax(near / machine->node_link, far / machine->network) +
-           1e-6 * machine->latency * count;
-}
-
-/* Plays the timeline on a device and a link, with every peer keeping pace. `done` has the time at
- * which each number of tasks is done, and `sent` each number of messages. */
-static void play(const cluster *machine, const timeline *order, const double *task_seconds,
-                 double *done, double *sent, prediction *sum) {
-    int tasks = 0;
-    for (size_t next = 0; tasks < order->task_count || next < order->sends.count;) {
-        const task *work = &order->tasks[tasks];
-        if (tasks < order->task_count && work->sent <= next) {
-            done[tasks + 1] = fmax(done[tasks], sent[work->sent]) + task_seconds[work->step];
-            tasks++;
-            continue;
-        }
-        size_t first = next;
-        const message *item = &order->sends.items[first];
-        double start = fmax(sent[first], done[greatest(item->made, item->room)]);
-        double seconds = price_chunk(machine, &order->sends, &next);
-        sent[next] = start + seconds;
-        sum->links += seconds;
-    }
-    sum->total = fmax(done[tasks], sent[order->sends.count]);
-}
-
-static fftgen_status price(const cluster *machine, const route *first, const double *task_seconds,
-                           prediction *sum) {
-    timeline order;
-    double *times = NULL;
-    fftgen_status status =
-        timeline_make(first, channel_message_limit(first->request, true), &order);
-    if (status == FFTGEN_OK) {
-        times = calloc((size_t)order.task_count + order.sends.count + 2, sizeof *times);
-        status = times ? FFTGEN_OK : error_no_memory();
-    }
-    if (status == FFTGEN_OK)
-        play(machine, &order, task_seconds, times, times + order.task_count + 1, sum);
-    free(times);
-    timeline_destroy(&order);
-    return status;
-}
-
 static fftgen_status predict(const cluster *machine, bench *self, const route *first,
                              prediction *sum) {
     for (int i = 0; i < ARRAY_SPARE; i++) {
@@ -125,7 +64,7 @@ static fftgen_status predict(const cluster *machine, bench *self, const route *f
         sum->kernels += task_seconds[i];
         task_seconds[i] /= first->steps[i].chunk_count;
     }
-    return price(machine, first, task_seconds, sum);
+    return cluster_price(machine, first, task_seconds, sum);
 }
 
 static void print_row(const settings *given, const request *asked, bool is_first,

@@ -183,6 +183,30 @@ static void test_each_call(const fixture *subject, const char *way) {
     team_check(players, fixture_verify(subject) == FFTGEN_OK, "%s: the next run is right", way);
 }
 
+/* The library counts on messages that keep their order, and on short ones. */
+static void test_hints(const team *players) {
+    static const char hint[] = "mpi_assert_allow_overtaking";
+    MPI_Comm hinted = MPI_COMM_NULL;
+    MPI_Comm own = MPI_COMM_NULL;
+    MPI_Info hints = MPI_INFO_NULL;
+    char value[8] = "";
+    int is_set = 0;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, hint, "true");
+    MPI_Comm_dup_with_info(players->communicator, hints, &hinted);
+    MPI_Info_free(&hints);
+    fftgen_status status = communicator_duplicate(hinted, &own);
+    if (status == FFTGEN_OK) {
+        MPI_Comm_get_info(own, &hints);
+        MPI_Info_get(hints, hint, sizeof value - 1, value, &is_set);
+        MPI_Info_free(&hints);
+    }
+    team_check(players, status == FFTGEN_OK && strcmp(value, "true") != 0,
+               "a plan does not take the caller's hints");
+    communicator_free(&own);
+    communicator_free(&hinted);
+}
+
 static void test_staged(const team *players) {
     mover_api api = faulty_api();
     fftgen_mpi_options options = usual_options(FFTGEN_MPI_STAGED);
@@ -217,6 +241,7 @@ void test_faults(fftgen_device *device) {
     team players = team_form(device, 3);
     if (players.communicator != MPI_COMM_NULL && mover_find(device, &own_api) == FFTGEN_OK) {
         test_planning(&players);
+        test_hints(&players);
         test_staged(&players);
         test_direct(&players);
     }

@@ -98,7 +98,7 @@ static fftgen_status play_message(player *players, player *self, bool *has_moved
             return FFTGEN_OK;
         sent = &list->items[sender->sent];
     }
-    if (sender->computed < sent->made || self->computed < awaited->room)
+    if (sender->computed < sent->leaves_after || self->computed < awaited->lands_after)
         return FFTGEN_OK;
     region size = sent->size;
     const step *work = &self->route.steps[sent->step];
@@ -106,6 +106,10 @@ static fftgen_status play_message(player *players, player *self, bool *has_moved
         return error_set(FFTGEN_INVALID, "the two ends of a message differ");
     if (work->axes && work[1].axes && size.rows * size.planes > 1)
         return error_set(FFTGEN_INVALID, "a message between two transforms is strided");
+    const int32_t *ranks = self->route.request->options.grid;
+    if (work[1].axes && (ranks[1] == 1 || ranks[0] == ranks[1]) && sender != self &&
+        !is_contiguous(&awaited->to, size))
+        return error_set(FFTGEN_INVALID, "a message is strided where a transform loads it");
     for (int64_t row = 0; row < size.rows * size.planes; row++)
         memcpy(row_of(self, &awaited->to, size, row), row_of(sender, &sent->from, size, row),
                (size_t)size.bytes);

@@ -21,7 +21,7 @@ static const example usual[] = {
     {1, "r2c f32 8x8x8 norm=ortho", {0}},
     {2, "r2c f64 6x9x10", {.chunks = 2}},
     {3, "c2r f32 12x4x8 norm=backward in-place", {.order = IN, .message_limit = 100}},
-    {4, "r2c f64 3x14", {.transport = DIRECT, .chunks = 2}},
+    {4, "r2c f64 3x64", {.transport = DIRECT, .chunks = 2}},
     {6, "c2r f32 6x6x10", {.grid = {2, 3}, .transport = DIRECT, .chunks = 2}}};
 
 static const example wide[] = {

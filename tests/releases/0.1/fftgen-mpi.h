@@ -34,7 +34,7 @@ typedef struct fftgen_mpi_options {
     int32_t grid[2]; /* rows and columns of ranks, in row-major order. One column makes slabs */
     fftgen_mpi_order order;
     fftgen_mpi_transport transport;
-    int32_t chunks;                  /* the parts in which a pass feeds an exchange, up to 64 */
+    int32_t chunks;                  /* the fewest parts of an exchange, up to 64 */
     int64_t message_limit;           /* bytes, up to 2^31 - 1; longer messages go in parts */
     const fftgen_plan_options *plan; /* for this rank's kernels, or NULL */
 } fftgen_mpi_options;
