@@ -63,10 +63,10 @@ static bool has_completed(pipeline *self, queue *line, size_t index) {
            is_complete;
 }
 
-/* The next message to begin, if another may be in flight. */
-static const message *next_of(const pipeline *self, const queue *line) {
-    bool has_room = line->begun - line->done < (size_t)self->way->in_flight;
-    return has_room && line->begun < line->list->count ? &line->list->items[line->begun] : NULL;
+/* Whether there is another message, and it may be in flight. */
+static bool may_begin(const pipeline *self, const queue *line) {
+    return line->begun < line->list->count &&
+           line->begun - line->done < (size_t)self->way->in_flight;
 }
 
 static bool is_kept(const pipeline *self, const message *item) {
@@ -139,8 +139,10 @@ static void advance_tasks(pipeline *self) {
 static void advance_sends(pipeline *self) {
     queue *line = &self->sends;
     bool is_direct = self->way->is_direct;
-    for (const message *item = NULL;
-         (item = next_of(self, line)) && item->leaves_after <= self->computed; line->begun++) {
+    const message *items = line->list->items;
+    for (; may_begin(self, line) && items[line->begun].leaves_after <= self->computed;
+         line->begun++) {
+        const message *item = &items[line->begun];
         if (is_direct)
             continue;
         ON_DEVICE(self, download, on_host(self, line, line->begun), on_device(self, &item->from),
@@ -179,8 +181,8 @@ static void land(pipeline *self, size_t index) {
 static void advance_receives(pipeline *self) {
     queue *line = &self->receives;
     const message *items = line->list->items;
-    for (const message *item = NULL;
-         (item = next_of(self, line)) && (!lands_directly(self, item) || may_land(self, item));)
+    while (may_begin(self, line) &&
+           (!lands_directly(self, &items[line->begun]) || may_land(self, &items[line->begun])))
         post(self, line, line->begun++);
     while (line->handed < line->begun && has_completed(self, line, line->handed) &&
            may_land(self, &items[line->handed]))
