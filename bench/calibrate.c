@@ -13,7 +13,9 @@
 #define MOST_SAMPLES 20000
 #define MOST_PROBLEMS 1000
 #define SPILL_BYTES_TO_DOUBLE 250
-#define ROUNDS 40
+#define ROUNDS 30
+#define ABSOLUTE_WEIGHT 0.25
+#define PULL 2e-4
 #define CONSTANTS (sizeof(cost_model) / sizeof(double))
 
 typedef struct {
@@ -98,29 +100,40 @@ static double estimate(const study *self, const sample *each) {
     return trips;
 }
 
-/* The mean error of the logarithm, in which the overrating of a slow schedule counts little.
+/* The mean error of the logarithm, in which the overrating of a slow schedule counts little. An
+ * error that a problem's fast schedules share counts little too, since it changes no choice.
  * A weak pull to the present constants settles those that the data leaves open. */
 static double loss(const study *self) {
+    static double errors[MOST_SAMPLES];
+    double shared[MOST_PROBLEMS] = {0};
+    double weights[MOST_PROBLEMS] = {0};
+    for (int i = 0; i < self->count; i++) {
+        const sample *each = self->samples[i];
+        double weight = pow(self->fastest[each->row] / trips_of(self, each), 4);
+        errors[i] = log(estimate(self, each) / trips_of(self, each));
+        shared[each->row] += weight * errors[i];
+        weights[each->row] += weight;
+    }
     double sum = 0;
     for (int i = 0; i < self->count; i++) {
         const sample *each = self->samples[i];
-        double weight = self->fastest[each->row] / trips_of(self, each);
-        double error = log(estimate(self, each) / trips_of(self, each));
+        double speed = self->fastest[each->row] / trips_of(self, each);
+        double own = errors[i] - shared[each->row] / weights[each->row];
         /* A slow schedule that is thought fast does more harm than the reverse. */
-        weight = error < 0 ? 1 : weight * weight;
-        sum += weight * hypot(error, 0.01);
+        sum += (own < 0 ? speed : speed * speed) * hypot(own, 0.02) +
+               ABSOLUTE_WEIGHT * speed * speed * hypot(errors[i], 0.01);
     }
     double start[CONSTANTS];
     memcpy(start, &fitted_model, sizeof start);
     for (size_t i = 0; i < CONSTANTS; i++)
-        sum += 5e-4 * self->count * pow(log(self->values[i] / start[i]), 2);
+        sum += PULL * self->count * pow(log(self->values[i] / start[i]), 2);
     return sum / self->count;
 }
 
 static void descend(study *self) {
     double least = loss(self);
     for (int round = 0; round < ROUNDS; round++) {
-        double step = 1 + 0.6 / (1 + round % 10);
+        double step = 1 + 0.6 / (1 << round % 5);
         for (size_t i = 0; i < 2 * CONSTANTS; i++) {
             double before = self->values[i / 2];
             self->values[i / 2] *= i % 2 ? step : 1 / step;

@@ -9,6 +9,9 @@
 
 #define SECTOR_BYTES 32
 #define LINE_BYTES 128
+#define CARVING_BYTES 32768 /* shared memory takes from L1 in steps of this */
+#define RESERVED_BYTES 1024 /* of shared memory, for each block */
+#define PORTABLE_CLUSTER 8
 #define CLEARING_CYCLES 2
 #define CLEARING_WAIT 0.5
 
@@ -30,10 +33,10 @@ static double smaller(double a, double b) {
     return a < b ? a : b;
 }
 
-static double soft_maximum(const cost_model *model, double a, double b) {
+static double soft_maximum(double softness, double a, double b) {
     double ratio = smaller(a, b) / larger(a, b);
     ratio *= ratio;
-    return larger(a, b) * (1 + model->softness * ratio * ratio);
+    return larger(a, b) * (1 + softness * ratio * ratio);
 }
 
 /* A stretch of memory in bytes, and the alignment of its start. */
@@ -48,6 +51,12 @@ static run run_of(const side_shape *side, stretch shape, double lines) {
     return (run){(double)bytes, (double)(both & -both)};
 }
 
+static run warp_run(const side_shape *side, double lines) {
+    run warp = run_of(side, side->threads, lines);
+    warp.bytes = smaller(warp.bytes, 32.0 * side->element_bytes);
+    return warp;
+}
+
 /* The bytes that whole units of `unit` take for each one of the run. */
 static double rounded_up(run each, double unit) {
     return (each.bytes + unit - smaller(each.alignment, unit)) / each.bytes;
@@ -58,8 +67,7 @@ static void add_side(block_cost *cost, const cost_model *model, const side_shape
                      double lines, bool is_store, double reaching) {
     double bytes = side->bytes * lines;
     run tile = run_of(side, side->tile, lines);
-    run warp = run_of(side, side->threads, lines);
-    warp.bytes = smaller(warp.bytes, 32.0 * side->element_bytes);
+    run warp = warp_run(side, lines);
     /* L1 merges the loads of a tile, but each store goes on to L2 as it is. */
     double moved = rounded_up(is_store ? warp : tile, SECTOR_BYTES);
     double parts = smaller(2 - 2 * smaller(warp.alignment, SECTOR_BYTES) / SECTOR_BYTES,
@@ -68,8 +76,10 @@ static void add_side(block_cost *cost, const cost_model *model, const side_shape
     cost->port += bytes * moved / model->port_bytes;
     moved += is_store ? parts * model->part_sector / warp.bytes : 0;
     cost->cache += bytes * moved / model->cache_bytes;
-    double extra = (is_store ? model->store_burst : model->load_burst) / tile.bytes +
-                   model->ragged * (rounded_up(tile, LINE_BYTES) - 1);
+    double extra = is_store ? model->store_burst / tile.bytes +
+                                  model->ragged_store * (rounded_up(tile, 2 * SECTOR_BYTES) - 1)
+                            : model->load_burst / tile.bytes +
+                                  model->ragged * (rounded_up(tile, LINE_BYTES) - 1);
     cost->memory += reaching * bytes * (1 + extra) / COPY_BYTES;
 }
 
@@ -85,12 +95,15 @@ static void add_steps(block_cost *cost, const kernel_view *kernel, int index, do
     double width = kernel->where->device.subgroup;
     double point_bytes = kernel->where->point_bytes;
     double halves = kernel->passes[0].option[OPTION_EXCHANGE] == EXCHANGE_SPLIT ? 2 : 1;
+    bool has_lines = option[OPTION_LINES] > 1;
+    double indexing = model->item + has_lines * model->item_line;
     double issue = 0;
     for (int i = 0; i < shape->step_count; i++) {
         const step_shape *step = &shape->steps[i];
         double items = (double)step->items * option[OPTION_LINES];
         double turns = ceil(items / threads);
-        double warps = turns * ceil(threads / width);
+        double busy = ceil(items / width);
+        double warps = busy + smaller(1, model->idle_warp) * (turns * ceil(threads / width) - busy);
         double spared = option[OPTION_TWIDDLES] == TWIDDLES_PRODUCTS ? step->spared_loads : 0;
         double exchanges = (i > 0) + (i + 1 < shape->step_count);
         double accesses = 2 + exchanges * (halves - 1) + 3 * step->gathers +
@@ -98,10 +111,12 @@ static void add_steps(block_cost *cost, const kernel_view *kernel, int index, do
         double tables = step->table_loads - spared;
         double flops = step->arithmetic + step->spared_cost * spared;
         double instructions =
-            larger(flops + step->points * accesses + tables + model->item, flops * point_bytes / 8);
+            larger(flops + step->points * accesses + tables + indexing, flops * point_bytes / 8);
         issue += warps * instructions * model->issue / 4;
         cost->instructions += turns * instructions;
-        exchanges *= is_power_of_two(step->items) ? 1 : 1 + model->conflict;
+        exchanges *= is_power_of_two(step->items)
+                         ? 1
+                         : 1 + model->conflict + has_lines * model->line_conflict;
         cost->waves += warps * point_bytes * width / LINE_BYTES *
                        (tables + step->points * (exchanges + step->gathers * model->gather));
         if (i > 0)
@@ -116,22 +131,41 @@ static void add_steps(block_cost *cost, const kernel_view *kernel, int index, do
 }
 
 /* The share of what passes through L2 that is evicted on the way. */
-static double evicted(const kernel_view *kernel) {
+static double evicted(const kernel_view *kernel, int blocks) {
     const pass_shape *shape = &kernel->shapes[0];
-    double held = shape->store.bytes * (double)shape->group_lines * (kernel->count - 1);
+    const int *option = kernel->passes[0].option;
+    double tiles = larger(option[OPTION_LAG], blocks * kernel->where->device.units);
+    double lines = (double)shape->group_lines * (kernel->count - 1) +
+                   kernel->where->model->in_flight * tiles * option[OPTION_LINES];
+    double held = shape->store.bytes * lines;
     double share = held / (double)kernel->where->device.l2_bytes;
     return smaller(1, kernel->where->model->eviction * share * (1 + 4 * share * share));
 }
 
-static block_cost block_cost_of(const kernel_view *kernel, const kernel_needs *needs, int index) {
+/* The instructions for each point that a pass sends on to a block of its cluster. */
+static double sending_cost(const kernel_view *kernel, int index) {
+    const cost_model *model = kernel->where->model;
+    const problem *task = kernel->where->task;
+    const pass_shape *shape = &kernel->shapes[index];
+    int64_t next = kernel->passes[index + 1].option[OPTION_LINES];
+    int64_t items = shape->steps[shape->step_count - 1].items;
+    return 1 + (shape[1].group_lines % next ? model->uneven : 0) +
+           (items % next && next % items ? model->straddling : 0) +
+           (task->in.is_complex && task->out.is_complex ? 0 : model->real_send);
+}
+
+static block_cost block_cost_of(const kernel_view *kernel, const kernel_needs *needs, int blocks,
+                                int index) {
     const cost_model *model = kernel->where->model;
     const pass_shape *shape = &kernel->shapes[index];
     join_kind join = kernel_join(kernel);
     double lines = kernel->passes[index].option[OPTION_LINES];
     bool is_first = index == 0;
     bool is_last = index == kernel->count - 1;
-    double lost = join == JOIN_L2 ? evicted(kernel) : 0;
-    block_cost cost = {.waiting = model->latency + (join == JOIN_L2 ? model->ticket : 0)};
+    double lost = join == JOIN_L2 ? evicted(kernel, blocks) : 0;
+    block_cost cost = {.waiting = model->latency};
+    if (join == JOIN_L2)
+        cost.waiting += model->ticket + model->ticket_block * blocks;
     if (is_first || join != JOIN_CLUSTER)
         add_side(&cost, model, &shape->load, lines, false, is_first ? 1 : lost);
     /* What was written to the workspace goes on to device memory in the end, though it is dead. */
@@ -141,15 +175,12 @@ static block_cost block_cost_of(const kernel_view *kernel, const kernel_needs *n
     if (!is_first && join == JOIN_CLUSTER) {
         double bytes = (double)shape->handed_over * lines * kernel->where->point_bytes;
         cost.waiting = model->handover + model->handover_block * (double)needs->cluster;
-        cost.port += bytes / model->remote_bytes;
+        run sent = warp_run(&shape[-1].store, kernel->passes[index - 1].option[OPTION_LINES]);
+        cost.port += bytes * rounded_up(sent, SECTOR_BYTES) / model->remote_bytes;
         cost.waves += 3 * bytes / LINE_BYTES;
     }
-    double sending = 0;
-    if (!is_last && join == JOIN_CLUSTER) {
-        int64_t next = kernel->passes[index + 1].option[OPTION_LINES];
-        sending = kernel->shapes[index + 1].group_lines % next ? model->uneven : 1;
-    }
-    add_steps(&cost, kernel, index, sending);
+    add_steps(&cost, kernel, index,
+              !is_last && join == JOIN_CLUSTER ? sending_cost(kernel, index) : 0);
     return cost;
 }
 
@@ -178,7 +209,7 @@ static double spill_factor(const kernel_view *kernel, const kernel_needs *needs,
     allowed = allowed > 255 ? 255 : allowed < 8 ? 8 : allowed;
     /* Spills go through to L2, so a few cost much. */
     double excess = larger(0, needs->registers - allowed);
-    return 1 + excess / 128 * (1 + excess / 16);
+    return 1 + excess * kernel->where->model->spill * (1 + excess / 32);
 }
 
 static double copy_cycles(const setting *where) {
@@ -196,7 +227,8 @@ static double copy_cycles(const setting *where) {
 }
 
 /* Sums the costs of all blocks into `sum`, and returns how many there are. */
-static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, block_cost *sum) {
+static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, int blocks,
+                         block_cost *sum) {
     bool in_cluster = kernel_join(kernel) == JOIN_CLUSTER;
     double total = 0;
     for (int index = 0; index < kernel->count; index++) {
@@ -206,7 +238,7 @@ static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, b
         double tiles =
             shape->lines / group * (in_cluster ? (double)needs->cluster : ceil(group / lines));
         double full = shape->lines / lines;
-        block_cost cost = block_cost_of(kernel, needs, index);
+        block_cost cost = block_cost_of(kernel, needs, blocks, index);
         sum->pipelines += cost.pipelines * tiles;
         sum->instructions += cost.instructions * tiles;
         sum->waiting += cost.waiting * tiles;
@@ -216,6 +248,17 @@ static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, b
         total = in_cluster ? tiles : total + tiles;
     }
     return total;
+}
+
+/* Every load under way holds a line of L1, which has what the resident blocks' tiles leave. */
+static void crowd_l1(const kernel_view *kernel, const kernel_needs *needs, int blocks,
+                     block_cost *mean) {
+    const cost_model *model = kernel->where->model;
+    double unused = (double)(kernel->where->device.unit_shared_bytes -
+                             blocks * (needs->shared_bytes + RESERVED_BYTES));
+    double scarcity = 1 / (1 + floor(larger(0, unused) / CARVING_BYTES));
+    mean->port *= 1 + model->small_l1 * scarcity * scarcity;
+    mean->waiting += mean->port * blocks * model->small_l1_wait * scarcity;
 }
 
 double launch_trips(const kernel_view *kernel) {
@@ -231,13 +274,15 @@ double launch_trips(const kernel_view *kernel) {
     int blocks = resident > 0 && resident < room ? resident : room;
 
     block_cost mean = {0};
-    double total = add_blocks(kernel, &needs, &mean);
+    double total = add_blocks(kernel, &needs, blocks, &mean);
     mean.instructions /= total;
     double length = mean.instructions / 1000;
     mean.pipelines /= total;
     mean.pipelines *= 1 + model->long_code * length * length;
     mean.waiting /= total;
     mean.port /= total;
+    if (device->architecture > 0)
+        crowd_l1(kernel, &needs, blocks, &mean);
     if (kernel->where->clears_shared) {
         double each = (double)needs.shared_bytes / kernel->passes[0].option[OPTION_THREADS];
         mean.pipelines += (double)needs.shared_bytes / LINE_BYTES * CLEARING_CYCLES;
@@ -245,13 +290,14 @@ double launch_trips(const kernel_view *kernel) {
     }
 
     /* A cluster lies within one group of multiprocessors, which leaves some of them idle. */
-    double idle = smaller(0.5, model->cluster_idle * (double)(needs.cluster - 1) / blocks);
+    double idle = smaller(0.5, model->cluster_idle * (double)(needs.cluster - 1) / blocks +
+                                   (needs.cluster > PORTABLE_CLUSTER ? model->wide_cluster : 0));
     double each = ceil(total / (device->units * (1 - idle)));
     double cycles = each * interval(model, &mean, each < blocks ? (int)each : blocks);
-    cycles =
-        soft_maximum(model, cycles, soft_maximum(model, mean.memory, mean.cache) / device->units);
+    double shared = soft_maximum(model->cache_softness, mean.memory, mean.cache) / device->units;
+    cycles = soft_maximum(model->softness, cycles, shared);
     if (kernel_join(kernel) == JOIN_L2)
-        cycles = soft_maximum(model, cycles, total * model->ticket_rate);
+        cycles = soft_maximum(model->softness, cycles, total * model->ticket_rate);
     cycles = cycles * spill_factor(kernel, &needs, blocks) + LAUNCH_CYCLES;
     /* However little the work, the counters must be cleared, and the passes run in turn. */
     if (kernel_join(kernel) == JOIN_L2)
