@@ -68,12 +68,12 @@ fftgen_status traits_of(const setting *where, const ranked *subject, traits *sel
 /* Fitted on an H100: how much of the model's error two schedules stop sharing for each choice in
  * which they differ, and for each doubling of a size. */
 static const double choice_weights[CHOICE_COUNT] = {
-    [CHOICE_JOINS] = 0.1,        [CHOICE_SPLIT] = 0.06,       [CHOICE_METHODS] = 0.22,
-    [CHOICE_FIRST_STEPS] = 0.09, [CHOICE_LATER_STEPS] = 0.08, [CHOICE_LINES] = 0.01,
-    [CHOICE_TWIDDLES] = 0.01,    [CHOICE_EXCHANGE] = 0.03,    [CHOICE_CACHE] = 0.015};
+    [CHOICE_JOINS] = 0.2,       [CHOICE_SPLIT] = 0.03,       [CHOICE_METHODS] = 0.3,
+    [CHOICE_FIRST_STEPS] = 0.1, [CHOICE_LATER_STEPS] = 0.08, [CHOICE_LINES] = 0.01,
+    [CHOICE_TWIDDLES] = 0.01,   [CHOICE_EXCHANGE] = 0.04,    [CHOICE_CACHE] = 0.03};
 static const double size_weights[SIZE_COUNT] = {
-    [SIZE_THREADS] = 0.09, [SIZE_TILE] = 0.03, [SIZE_POINTS] = 0.35, [SIZE_RESIDENT_THREADS] = 0.6,
-    [SIZE_LAG] = 0.04,     [SIZE_STEPS] = 0.1, [SIZE_TRIPS] = 1.3};
+    [SIZE_THREADS] = 0.08, [SIZE_TILE] = 0.08,  [SIZE_POINTS] = 0.35, [SIZE_RESIDENT_THREADS] = 1,
+    [SIZE_LAG] = 0.03,     [SIZE_STEPS] = 0.09, [SIZE_TRIPS] = 1.4};
 
 double traits_likeness(const traits *a, const traits *b) {
     double distance = 0;

@@ -1,14 +1,13 @@
 /* The forecast learns where the cost model is wrong. The device is a formula. */
 #include "tune/forecast.h"
-#include "format/profile.h"
 #include "tests/support/tap.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#define PROBLEM "c2c f32 90x100x70"
-#define TRIES 40
+#define SIDE 20
+#define TRIES 60
 #define IN_FLIGHT 8
 
 static void require(fftgen_status status) {
@@ -16,9 +15,26 @@ static void require(fftgen_status status) {
         tap_bail("%s", fftgen_error());
 }
 
-/* Far slower than the model's device, and it dislikes small blocks. */
+/* A grid of schedules, over two traits. The model likes the first corner best. */
+static candidate_list make_grid(void) {
+    static candidate items[SIDE * SIDE];
+    static char names[SIDE * SIDE][16];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        double x = floor((double)i / SIDE) / SIDE;
+        double y = (double)(i % SIDE) / SIDE;
+        (void)snprintf(names[i], sizeof names[i], "%d", i);
+        items[i] = (candidate){.schedule = names[i], .trips = 1.4 + 0.2 * x + 0.2 * y};
+        items[i].traits.sizes[SIZE_RESIDENT_THREADS] = x;
+        items[i].traits.sizes[SIZE_POINTS] = 2 * y;
+    }
+    return (candidate_list){items, COUNT_OF(items)};
+}
+
+/* Far slower than the model's device, and at its best well inside the grid. */
 static double measure(const candidate *subject) {
-    return 7 * subject->trips * exp(-0.25 * subject->traits.sizes[SIZE_THREADS]);
+    const double *sizes = subject->traits.sizes;
+    double miss = fabs(sizes[SIZE_RESIDENT_THREADS] - 0.7) + fabs(sizes[SIZE_POINTS] / 2 - 0.4);
+    return 7 * (1 + 0.2 * miss);
 }
 
 static void add_all(forecast *self, const candidate_list *list) {
@@ -84,17 +100,8 @@ static void test_latecomers(const candidate_list *list) {
 
 int main(int argc, char **argv) {
     tap_start(argc, argv);
-    problem parsed;
-    fftgen_profile profile = FFTGEN_PROFILE_INIT;
-    require(problem_parse(PROBLEM, &parsed));
-    require(profile_find("sm_90", FFTGEN_CUDA, &profile));
-    candidate_list list;
-    require(generate_candidates(&(generate_request){.problem = &parsed, .profile = &profile},
-                                SIZE_MAX, &list));
-    if (list.count < 200)
-        tap_bail("the ranking has only %zu schedules", list.count);
+    candidate_list list = make_grid();
     test_learning(&list);
     test_latecomers(&list);
-    candidate_list_free(&list);
     return tap_finish();
 }

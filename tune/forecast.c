@@ -12,11 +12,11 @@
  * what each has alone. */
 #define SHARED 0.01
 #define ALIKE 0.02
-#define ALONE 0.0006
+#define ALONE 0.0003
 /* A schedule that is far off, as one that spills is, says no more than this about the others. */
 #define WIDEST_ERROR 0.3
 /* The share of a deviation to hope for: most surprises are bad ones. */
-#define DARING 0.8
+#define DARING 0.7
 
 static double dot(const float *a, const float *b, int count) {
     double sum = 0;

@@ -18,7 +18,7 @@
 #define AT_THE_FLOOR 1.004
 #define FAIR_SPREAD 40
 
-enum { SEED_RECORDED, SEED_GIVEN, SEED_MODEL, SEED_COUNT };
+enum { NO_SEED = -1, SEED_RECORDED, SEED_GIVEN, SEED_MODEL, SEED_COUNT };
 
 typedef struct {
     const job *job;
@@ -39,7 +39,7 @@ static fftgen_status enter(search *self, prospect *chosen, entrant_role role, en
     return FFTGEN_OK;
 }
 
-/* Adds a list to the forecast and frees it. Its first schedule becomes `seed`, unless that is -1.
+/* Adds a list to the forecast and frees it. Its first schedule becomes `seed`.
  */
 static fftgen_status consider(search *self, candidate_list *list, int seed) {
     prospect *first = NULL;
@@ -47,7 +47,7 @@ static fftgen_status consider(search *self, candidate_list *list, int seed) {
     for (size_t i = 0; i < list->count && status == FFTGEN_OK; i++)
         status = forecast_add(&self->forecast, &list->items[i], i == 0 ? &first : NULL);
     candidate_list_free(list);
-    if (status != FFTGEN_OK || seed < 0 || !first)
+    if (status != FFTGEN_OK || seed == NO_SEED || !first)
         return status;
     return enter(self, first, seed == SEED_MODEL ? DEFAULT_SEED : SEED, &self->seeds[seed]);
 }
@@ -71,19 +71,22 @@ static fftgen_status enter_seeds(search *self) {
     return status == FFTGEN_OK ? enter_seed(self, SEED_MODEL, NULL) : status;
 }
 
+static fftgen_status expand(search *self, entrant *parent) {
+    parent->is_expanded = true;
+    generate_request request = job_request(self->job, parent->schedule);
+    candidate_list list;
+    TRY(generate_neighbours(&request, &list));
+    return consider(self, &list, NO_SEED);
+}
+
 /* Considers the neighbours of the close leaders, or of all if nothing else is left. */
 static fftgen_status climb(search *self, bool from_all) {
     const contest *race = &self->contest;
     for (int i = 0; i < race->leader_count; i++) {
         entrant *leader = race->leaders[i];
-        if (leader->is_expanded ||
-            (!from_all && leader->seconds > WORTH_CLIMBING * race->leaders[0]->seconds))
-            continue;
-        leader->is_expanded = true;
-        generate_request request = job_request(self->job, leader->schedule);
-        candidate_list list;
-        TRY(generate_neighbours(&request, &list));
-        TRY(consider(self, &list, -1));
+        if (!leader->is_expanded &&
+            (from_all || leader->seconds <= WORTH_CLIMBING * race->leaders[0]->seconds))
+            TRY(expand(self, leader));
     }
     return FFTGEN_OK;
 }
@@ -106,8 +109,9 @@ static fftgen_status feed_builders(search *self) {
 static fftgen_status admit(search *self, entrant *built) {
     TRY(contest_admit(&self->contest, built));
     /* A default that became another schedule gave way for its spills. */
-    bool is_timed =
-        built->seconds > 0 && strcmp(built->schedule, built->prospect->subject.schedule) == 0;
+    bool is_other = strcmp(built->schedule, built->prospect->subject.schedule) != 0;
+    bool is_timed = built->seconds > 0 && !is_other;
+    built->is_expanded = built->is_expanded && !is_other;
     built->prospect->trips = is_timed ? built->seconds / self->contest.copy_seconds : INFINITY;
     return climb(self, false);
 }
@@ -150,6 +154,9 @@ static fftgen_status explore(search *self) {
 
 static fftgen_status run(search *self) {
     TRY(enter_seeds(self));
+    for (int s = 0; s < SEED_COUNT; s++)
+        if (self->seeds[s])
+            TRY(expand(self, self->seeds[s]));
     TRY(feed_builders(self));
     TRY(contest_prepare(&self->contest));
     /* The reference of a huge problem can take the whole budget, and some is left regardless. */
