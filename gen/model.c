@@ -1,4 +1,5 @@
-/* Fitted on an H100 by bench/calibrate.c. */
+/* Fitted on an H100 by bench/calibrate.c. `spill` is twice its fit, since the logs hold few of the
+ * schedules that spill the most, and `emit` cannot pass over one. */
 #include "gen/model.h"
 
 const cost_model fitted_model = {
@@ -41,7 +42,7 @@ const cost_model fitted_model = {
     .in_flight = 0.3237,
     .long_code = 0.003523,
     .ticket_rate = 6.565,
-    .spill = 0.002015,
+    .spill = 0.004,
     .item_registers = 1.908,
     .pair_registers = 0.9316,
     .table_registers = 0.2053,
