@@ -11,14 +11,38 @@
 #define PINNED_BYTES (32 << 20) /* each way, unless one message is longer */
 #define PINNED_FRACTION 4       /* likewise, of a share */
 
-fftgen_status channel_choose(channel *self, const request *asked) {
-    fftgen_mpi_transport wanted = asked->options.transport;
-    int can = wanted == FFTGEN_MPI_DIRECT || (wanted == FFTGEN_MPI_AUTOMATIC && asked->ranks > 1 &&
-                                              self->mover->api->address && mpi_reaches_cuda());
+static bool is_strided(int rank, const timeline *order) {
+    bool found = false;
+    for (size_t i = 0; i < order->sends.count; i++)
+        found = found || !is_contiguous(&order->sends.items[i].from, order->sends.items[i].size);
+    for (size_t i = 0; i < order->receives.count; i++) {
+        const message *item = &order->receives.items[i];
+        found = found || (item->peer != rank && !is_contiguous(&item->to, item->size));
+    }
+    return found;
+}
+
+/* Open MPI moves a datatype on a GPU far more slowly than a pitched copy to pinned memory does. */
+static fftgen_status direct_is_better(const channel *self, const route *mine, int *is_better) {
+    const request *asked = mine->request;
+    if (asked->ranks == 1 || !self->mover->api->address || !mpi_reaches_cuda())
+        return FFTGEN_OK;
+    timeline order;
+    fftgen_status status = timeline_make(mine, channel_message_limit(asked, true), &order);
+    *is_better = status == FFTGEN_OK && !is_strided(mine->rank, &order);
+    timeline_destroy(&order);
+    return status;
+}
+
+fftgen_status channel_choose(channel *self, const route *mine) {
+    fftgen_mpi_transport wanted = mine->request->options.transport;
+    int can = wanted == FFTGEN_MPI_DIRECT;
+    fftgen_status status =
+        wanted == FFTGEN_MPI_AUTOMATIC ? direct_is_better(self, mine, &can) : FFTGEN_OK;
     int all_can = 0;
     TRY(MPI_CALL(MPI_Allreduce, &can, &all_can, 1, MPI_INT, MPI_LAND, self->communicator));
     self->is_direct = all_can;
-    return FFTGEN_OK;
+    return status;
 }
 
 int64_t channel_message_limit(const request *asked, bool is_direct) {

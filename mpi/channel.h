@@ -23,7 +23,7 @@ typedef struct {
 } channel;
 
 /* Collective. Sets `is_direct`, the same on every rank. */
-fftgen_status channel_choose(channel *self, const request *asked);
+fftgen_status channel_choose(channel *self, const route *mine);
 int64_t channel_message_limit(const request *asked, bool is_direct);
 /* Allocates all that the timeline's messages need. */
 fftgen_status channel_prepare(channel *self, const route *mine, const timeline *order);

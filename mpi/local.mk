@@ -35,7 +35,7 @@ tap_helpers += tests/mpi_ranks
 tests_mpi_ranks_SOURCES = tests/mpi/faults.c tests/mpi/grid.c tests/mpi/ranks.c tests/mpi/ranks.h \
 	tests/mpi/transforms.c
 tests_mpi_ranks_LDADD = libdistributed.la $(LDADD)
-tests_mpi_ranks_LDFLAGS = -Wl,--wrap=fftgen_buffer_create
+tests_mpi_ranks_LDFLAGS = -Wl,--wrap=fftgen_buffer_create -Wl,--wrap=mpi_reaches_cuda
 tap_helpers += tests/mpi_garbled examples/poisson
 tests_mpi_garbled_SOURCES = tests/mpi/garble.c $(fftgen_mpi_SOURCES)
 tests_mpi_garbled_LDADD = $(fftgen_mpi_LDADD)

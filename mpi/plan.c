@@ -54,7 +54,7 @@ static fftgen_status build(fftgen_mpi_plan *self) {
 static fftgen_status complete(fftgen_mpi_plan *self) {
     MPI_Comm communicator = self->channel.communicator;
     TRY(agree_on_request(communicator, &self->request));
-    fftgen_status status = channel_choose(&self->channel, &self->request);
+    fftgen_status status = channel_choose(&self->channel, &self->route);
     return agree_on_status(communicator, status == FFTGEN_OK ? build(self) : status);
 }
 

@@ -46,14 +46,20 @@ static const example wide[] = {
     {6, "r2c f32 4x2x6", {0}}};
 
 static int64_t allocated;
+static bool seems_aware;
 
-/* The linker sends every fftgen_buffer_create here. NOLINTBEGIN(bugprone-reserved-identifier) */
+/* The linker sends every call of these two here. NOLINTBEGIN(bugprone-reserved-identifier) */
 fftgen_status __real_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
                                           fftgen_buffer *buffer);
 fftgen_status __wrap_fftgen_buffer_create(fftgen_device *device, int64_t bytes,
                                           fftgen_buffer *buffer) {
     allocated += bytes;
     return __real_fftgen_buffer_create(device, bytes, buffer);
+}
+
+bool __real_mpi_reaches_cuda(void);
+bool __wrap_mpi_reaches_cuda(void) {
+    return seems_aware || __real_mpi_reaches_cuda();
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -125,6 +131,30 @@ static void test_example(fftgen_device *device, const example *each) {
     team_part(&players);
 }
 
+static void test_automatic(fftgen_device *device, const char *words, fftgen_mpi_order order,
+                           fftgen_mpi_transport expected) {
+    team players = team_form(device, 2);
+    const mover_api *own = NULL;
+    if (players.communicator != MPI_COMM_NULL && mover_find(device, &own) == FFTGEN_OK) {
+        mover_api api = *own;
+        fftgen_mpi_options options = {.size = sizeof options, .order = order};
+        fftgen_mpi_info info = FFTGEN_MPI_INFO_INIT;
+        fixture subject;
+        seems_aware = team_goes_direct(&players, &api);
+        if (seems_aware) {
+            bool works = fixture_open(&players, &api, words, &options, &subject) == FFTGEN_OK &&
+                         fixture_verify(&subject) == FFTGEN_OK &&
+                         fftgen_mpi_plan_info(subject.plan, &info) == FFTGEN_OK;
+            team_check(&players, works && info.transport == expected,
+                       "with an aware MPI, %s goes %s", words,
+                       expected == DIRECT ? "direct" : "staged, to spare a datatype");
+            fixture_close(&subject);
+        }
+        seems_aware = false;
+    }
+    team_part(&players);
+}
+
 /* With the same problem it has the same kernels, and so the same speed. */
 static void test_one_rank(fftgen_device *device) {
     team players = team_form(device, 1);
@@ -141,6 +171,8 @@ static void test_one_rank(fftgen_device *device) {
 }
 
 void test_transforms(fftgen_device *device) {
+    test_automatic(device, "c2c f32 4x4", OUT, DIRECT);
+    test_automatic(device, "c2c f32 4x4", FFTGEN_MPI_NATURAL, FFTGEN_MPI_STAGED);
     test_one_rank(device);
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         test_example(device, &usual[i]);
