@@ -7,7 +7,7 @@
 #define BUNDLE_FORMAT "fftgen-bundle"
 #define BUNDLE_VERSION 1
 #define BUNDLE_MANIFEST "manifest.json"
-#define MANIFEST_MOST_BYTES ((size_t)64 << 20)
+#define MANIFEST_MOST_BYTES ((size_t)8 << 20)
 
 typedef struct bundle_entry {
     fftgen_file file;

@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+/* Each value takes up to 250 bytes once parsed, however short its text. */
+#define MOST_MARKS 500000
+
 const char *member_string(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
@@ -28,7 +31,20 @@ static size_t feed_byte(void *to, size_t capacity, void *context) {
     return 1;
 }
 
+static size_t count_marks(fftgen_file file) {
+    size_t count = 0;
+    for (size_t i = 0; i < file.bytes; i++) {
+        char each = ((const char *)file.data)[i];
+        count += each == ',' || each == '[' || each == '{';
+    }
+    return count;
+}
+
 fftgen_status file_json(fftgen_file file, json_t **value) {
+    *value = NULL;
+    if (count_marks(file) > MOST_MARKS)
+        return error_set(FFTGEN_BAD_FILE, "%s is over the limit of %d commas and opening brackets",
+                         file.name, MOST_MARKS);
     json_feed feed = {.file = file};
     json_error_t fault;
     errno = 0;

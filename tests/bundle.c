@@ -128,6 +128,13 @@ static void test_limits(const fftgen_bundle *bundle) {
     memset(nested, '[', sizeof nested - 1);
     put("limits/" BUNDLE_MANIFEST, nested);
     tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "depth", "a deeply nested manifest");
+    text crowded = {0};
+    for (int i = 0; i <= 250000; i++)
+        text_append(&crowded, i ? ",{}" : "[{}", 3);
+    put("limits/" BUNDLE_MANIFEST, text_string(&crowded));
+    text_free(&crowded);
+    tap_refused(try_open("limits"), FFTGEN_BAD_FILE, "opening brackets",
+                "a manifest of tiny values");
     text endless = {0};
     tap_refused(file_read("/dev/zero", &endless), FFTGEN_BAD_FILE, "over the limit",
                 "a file with no end");
