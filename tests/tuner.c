@@ -187,6 +187,33 @@ static void test_bench(fftgen_rig *rig, const char *id) {
               "%s: a malformed starting schedule is refused", id);
 }
 
+static void note_warning(void *context, const char *message) {
+    text_printf(context, "%s", message);
+}
+
+/* The rig is told of a copy that no device could match. WebGPU would wait for it far longer. */
+static void test_slow_clock(fftgen_rig *rig, const char *id) {
+    fftgen_profile *profile = &rig->device->profile;
+    if (profile->target == FFTGEN_WGSL)
+        return;
+    text warnings = {0};
+    fftgen_tool_options options = FFTGEN_TOOL_OPTIONS_INIT;
+    options.peers = "none";
+    options.warn = note_warning;
+    options.context = &warnings;
+    fftgen_report report = FFTGEN_REPORT_INIT;
+    fftgen_status status = fftgen_bench(rig, PROBLEM BATCH, &options, &report);
+    int32_t is_gpu = profile->is_gpu;
+    profile->is_gpu = 1;
+    rig->floor.fastest = -1;
+    text_free(&warnings);
+    status = status ? status : fftgen_bench(rig, PROBLEM BATCH, &options, &report);
+    profile->is_gpu = is_gpu;
+    tap_check(status == FFTGEN_OK && strstr(text_string(&warnings), "may be too long"),
+              "%s: a clock that does not recover is a warning", id);
+    text_free(&warnings);
+}
+
 static const char *scratch(const char *name, const char *id) {
     text both = {0};
     text_printf(&both, "%s-%s", name, id);
@@ -205,6 +232,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     test_impostor(rig, profile->id, 0);
     test_measure(device, profile->id, scratch("measured", profile->id));
     test_bench(rig, profile->id);
+    test_slow_clock(rig, profile->id);
     fftgen_rig_close(rig);
 }
 

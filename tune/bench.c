@@ -152,6 +152,11 @@ static fftgen_status bench(fftgen_rig *rig, job *self, fftgen_report *report) {
     fftgen_status status = plan_and_check(rig, self, &checking, &plan, &data, report);
     if (status == FFTGEN_OK)
         status = measure(rig, plan, &data, report);
+    if (status == FFTGEN_OK && rig->floor.is_slow)
+        options_warn(&self->options,
+                     "the device copies more slowly than it did before, so the time of %s may be "
+                     "too long: measure it alone",
+                     report->problem);
     if (status == FFTGEN_OK)
         measure_peers(rig, self, chosen, &data, report);
     trial_free(&data);

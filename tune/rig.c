@@ -203,6 +203,7 @@ static fftgen_status warm_up(fftgen_rig *self) {
         double spent = host_seconds() - start;
         self->floor.fastest = fmin(self->floor.fastest, seconds);
         bool is_slow = seconds > 1.04 * self->floor.fastest + 5e-6;
+        self->floor.is_slow = is_slow;
         recovered = is_slow && is_webgpu ? spent : recovered;
         if (spent > (is_webgpu ? LONGEST_WEBGPU_WARM_UP : LONGEST_WARM_UP) ||
             (!is_slow && spent >= recovered + least))

@@ -20,6 +20,7 @@ struct fftgen_rig {
         int64_t bytes;
         double scale;   /* from this copy to the one that the problem asks for */
         double fastest; /* its least time so far, which tells a warm device */
+        bool is_slow;   /* the latest warm-up ended before it was that fast again */
     } floor;
     bool was_warmed;
     /* What the latest report points to. */
