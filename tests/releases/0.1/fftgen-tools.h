@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-#define FFTGEN_DEFAULT_BUDGET 8.0 /* seconds of tuning for one problem */
+#define FFTGEN_DEFAULT_BUDGET 7.0 /* seconds of tuning for one problem */
 
 /* A schedule that the tuner has finished with. */
 typedef struct fftgen_candidate {
