@@ -7,8 +7,8 @@ tap_programs += tests/reference.t tests/wisdom.t tests/checker.t tests/tuner.t \
 tap_programs += tests/device_longest.t tests/generated.t tests/spills.t tests/definitions.t
 tap_programs += tests/comparison.t tests/device_fused.t tests/isolation.t tests/forecast.t
 tap_programs += tests/outside.t
-tap_scripts += tests/compute_sanitizer.sh
-tap_data += tests/kernels.tsv
+tap_scripts += tests/compute_sanitizer.sh tests/studies.sh
+tap_data += tests/kernels.tsv bench/report.py
 if HAVE_CUDA
 tap_programs += tests/crowded_cuda.t
 endif
