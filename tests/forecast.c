@@ -98,10 +98,31 @@ static void test_latecomers(const candidate_list *list) {
     forecast_free(&late);
 }
 
+static void test_questioning(const candidate_list *list) {
+    forecast self = {0};
+    candidate hopeless = {.schedule = "another join", .trips = 9};
+    hopeless.traits.choices[CHOICE_JOINS] = 1;
+    prospect *odd = NULL;
+    add_all(&self, list);
+    require(forecast_add(&self, &hopeless, &odd));
+    hopeless.schedule = "the same join";
+    prospect *twin = NULL;
+    require(forecast_add(&self, &hopeless, &twin));
+    for (int i = 0; i < TRIES; i++) {
+        prospect *next = forecast_best(&self);
+        require(forecast_choose(&self, next));
+        next->trips = next->subject.trips;
+    }
+    tap_check(odd->is_chosen && !twin->is_chosen,
+              "a choice that the model rules out is tried once");
+    forecast_free(&self);
+}
+
 int main(int argc, char **argv) {
     tap_start(argc, argv);
     candidate_list list = make_grid();
     test_learning(&list);
     test_latecomers(&list);
+    test_questioning(&list);
     return tap_finish();
 }

@@ -17,6 +17,8 @@
 #define WIDEST_ERROR 0.3
 /* The share of a deviation to hope for: most surprises are bad ones. */
 #define DARING 0.7
+/* After so many probes, a choice that they all share is questioned, whatever the model thinks. */
+#define BEFORE_QUESTIONING 24
 
 static double dot(const float *a, const float *b, int count) {
     double sum = 0;
@@ -137,7 +139,26 @@ static double expected_gain(double mean, double deviation) {
     return mean * erfc(-z / M_SQRT2) / 2 + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
 }
 
+/* A bit for each choice in which it differs from the first probe. */
+static unsigned differences(const forecast *self, const prospect *other) {
+    unsigned bits = 0;
+    for (int i = 0; i < CHOICE_COUNT; i++)
+        if (other->subject.traits.choices[i] != self->probes[0]->subject.traits.choices[i])
+            bits |= 1U << i;
+    return bits;
+}
+
+static unsigned unquestioned_choices(const forecast *self) {
+    if (self->probe_count < BEFORE_QUESTIONING || self->probe_count == FORECAST_PROBES)
+        return 0;
+    unsigned bits = ~0U;
+    for (int index = 0; index < self->probe_count; index++)
+        bits &= ~differences(self, self->probes[index]);
+    return bits;
+}
+
 prospect *forecast_best(const forecast *self) {
+    unsigned unquestioned = unquestioned_choices(self);
     float surprises[FORECAST_PROBES];
     double usual = usual_error(self);
     find_surprises(self, usual, surprises);
@@ -149,6 +170,7 @@ prospect *forecast_best(const forecast *self) {
             continue;
         double foretold = log(each->subject.trips) + dot(each->row, surprises, self->probe_count);
         double gain = expected_gain(to_beat - foretold, DARING * sqrt(each->variance));
+        gain += unquestioned && (differences(self, each) & unquestioned) ? 1 : 0;
         if (!best || gain > most) {
             best = each;
             most = gain;

@@ -27,7 +27,7 @@ typedef struct {
 /* Adds a copy of the candidate unless its schedule is there. `added` may be NULL. */
 fftgen_status forecast_add(forecast *self, const candidate *subject, prospect **added);
 /* The prospect not yet chosen that is expected to gain the most on the fastest so far; or NULL if
- * none is left. */
+ * none is left. In time, one that makes a choice in a new way goes first. */
 prospect *forecast_best(const forecast *self);
 /* Notes that it is going to be measured, which makes those like it less worth a look. */
 fftgen_status forecast_choose(forecast *self, prospect *chosen);
