@@ -39,8 +39,7 @@ static fftgen_status enter(search *self, prospect *chosen, entrant_role role, en
     return FFTGEN_OK;
 }
 
-/* Adds a list to the forecast and frees it. Its first schedule becomes `seed`.
- */
+/* Adds a list to the forecast and frees it. Its first schedule becomes `seed`. */
 static fftgen_status consider(search *self, candidate_list *list, int seed) {
     prospect *first = NULL;
     fftgen_status status = FFTGEN_OK;
