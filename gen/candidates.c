@@ -44,9 +44,11 @@ fftgen_status generate_candidates(const generate_request *request, size_t limit,
     *list = (candidate_list){0};
     TRY(request->schedule ? request_settle(request, &self) : request_setting(request, &self.where));
     TRY(ranking_create(&pool, POOL));
+    fftgen_status status = FFTGEN_OK;
     if (request->schedule)
         ranking_offer(&pool, &self.plan, self.trips);
-    fftgen_status status = request->schedule ? FFTGEN_OK : plan_search(&self.where, &pool);
+    else
+        status = plan_search(&self.where, &pool);
     ranking_spread(&pool);
     return finish(status, &self.where, &pool, limit, list);
 }

@@ -10,7 +10,6 @@
 #define SECTOR_BYTES 32
 #define LINE_BYTES 128
 #define CARVING_BYTES 32768 /* shared memory takes from L1 in steps of this */
-#define RESERVED_BYTES 1024 /* of shared memory, for each block */
 #define PORTABLE_CLUSTER 8
 #define CLEARING_CYCLES 2
 #define CLEARING_WAIT 0.5

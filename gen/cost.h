@@ -39,6 +39,8 @@ kernel_needs kernel_needs_of(const kernel_view *folded);
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain);
 /* The blocks that a multiprocessor can hold at once. */
 int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs);
+/* Those that its `resident` asks for, or else that. */
+int kernel_resident(const kernel_view *kernel, const kernel_needs *needs);
 /* One launch's time over that of a copy of the problem's data; INFINITY if it does not fit. */
 double launch_trips(const kernel_view *kernel);
 /* The same for a schedule's kernel, with its way back if it is a convolution's. */

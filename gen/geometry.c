@@ -37,7 +37,7 @@ setting setting_of(const problem *task, const fftgen_profile *profile) {
     default_to(&device->unit_registers, 65536);
     if (device->unit_shared_bytes <= 0)
         device->unit_shared_bytes =
-            device->shared_bytes > 160 << 10 ? device->shared_bytes + 1024 : 160 << 10;
+            device->shared_bytes > 160 << 10 ? device->shared_bytes + RESERVED_BYTES : 160 << 10;
     double bytes = where.point_bytes;
     for (int axis = 0; axis < task->rank; axis++)
         bytes *= (double)axis_length(task, axis);

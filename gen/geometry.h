@@ -5,6 +5,8 @@
 #include "gen/model.h"
 #include "gen/stages.h"
 
+#define RESERVED_BYTES 1024 /* of a multiprocessor's shared memory, for each block */
+
 /* The problem and the device, with the gaps in the device's profile filled by common values. */
 typedef struct {
     const problem *task;

@@ -119,11 +119,16 @@ int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs) {
     /* Registers go to whole warps, eight at a time, from four files. */
     int warp_registers = (int)ceil(fmin(needs->registers, 256) / 8) * 8 * device->subgroup;
     int warps = device->unit_registers / 4 / warp_registers * 4;
-    int64_t by_shared =
-        device->unit_shared_bytes / (needs->shared_bytes + needs->shared_bytes / 64 + 1024);
+    int64_t by_shared = device->unit_shared_bytes /
+                        (needs->shared_bytes + needs->shared_bytes / 64 + RESERVED_BYTES);
     int blocks = warps * device->subgroup / threads;
     blocks = blocks < device->unit_threads / threads ? blocks : device->unit_threads / threads;
     blocks = blocks < by_shared ? blocks : (int)by_shared;
     int most = needs->cluster > 1 ? MOST_CLUSTERED_BLOCKS : 32;
     return blocks < 1 ? 1 : blocks > most ? most : blocks;
+}
+
+int kernel_resident(const kernel_view *kernel, const kernel_needs *needs) {
+    int asked = kernel->passes[0].option[OPTION_RESIDENT];
+    return asked ? asked : kernel_occupancy(kernel, needs);
 }

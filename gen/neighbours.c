@@ -87,8 +87,7 @@ static void vary_kernel(const neighbourhood *self, const kernel_view *kernel, in
         offer_option(self, first, OPTION_EXCHANGE, !option[OPTION_EXCHANGE]);
     if (device->architecture == 0)
         return;
-    int blocks =
-        option[OPTION_RESIDENT] ? option[OPTION_RESIDENT] : kernel_occupancy(kernel, &needs);
+    int blocks = kernel_resident(kernel, &needs);
     int step = 1 + blocks / 6;
     for (int resident = blocks - step; resident <= blocks + step; resident += step)
         offer_option(self, first, OPTION_RESIDENT, resident);

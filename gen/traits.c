@@ -19,8 +19,7 @@ static void add_pass(traits *self, const pass *each, const pass_shape *shape, bo
 static void add_kernel(traits *self, const kernel_view *kernel) {
     const int *option = kernel->passes[0].option;
     kernel_needs needs = kernel_needs_of(kernel);
-    int blocks =
-        option[OPTION_RESIDENT] ? option[OPTION_RESIDENT] : kernel_occupancy(kernel, &needs);
+    int blocks = kernel_resident(kernel, &needs);
     double tile = 0;
     int steps = 0;
     for (int index = 0; index < kernel->count; index++) {
