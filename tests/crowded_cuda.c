@@ -27,11 +27,6 @@ typedef struct {
     trial trials[STREAMS];
 } crowd;
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 static void on_alarm(int number) {
     (void)number;
     static const char message[] = "Bail out! kernels that share the GPU hang\n";
@@ -80,19 +75,20 @@ static void test_schedule(crowd *self, const char *schedule) {
 static void gather(crowd *self, const fftgen_profile *profile) {
     text cubin = {0};
     problem parsed;
-    require(cuda_compile("hog", hog_source, profile->architecture, &cubin, NULL));
-    require(CUDA_CALL(cuModuleLoadData, &self->module, cubin.data));
+    tap_require(cuda_compile("hog", hog_source, profile->architecture, &cubin, NULL));
+    tap_require(CUDA_CALL(cuModuleLoadData, &self->module, cubin.data));
     text_free(&cubin);
-    require(CUDA_CALL(cuModuleGetFunction, &self->hog, self->module, "hog"));
-    require(CUDA_CALL(cuDeviceGetAttribute, &self->multiprocessors,
-                      CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, ((cuda_device *)self->device)->id));
+    tap_require(CUDA_CALL(cuModuleGetFunction, &self->hog, self->module, "hog"));
+    tap_require(CUDA_CALL(cuDeviceGetAttribute, &self->multiprocessors,
+                          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                          ((cuda_device *)self->device)->id));
     for (int i = 0; i <= STREAMS; i++)
-        require(CUDA_CALL(cuStreamCreate, &self->streams[i], CU_STREAM_NON_BLOCKING));
-    require(problem_parse(PROBLEM, &parsed));
+        tap_require(CUDA_CALL(cuStreamCreate, &self->streams[i], CU_STREAM_NON_BLOCKING));
+    tap_require(problem_parse(PROBLEM, &parsed));
     for (int i = 0; i < STREAMS; i++) {
         self->pools[i].device = self->device;
-        require(trial_create(&self->trials[i], &self->pools[i], &parsed, parsed.batch[0],
-                             &(check_options){.seed = (uint64_t)i + 1}));
+        tap_require(trial_create(&self->trials[i], &self->pools[i], &parsed, parsed.batch[0],
+                                 &(check_options){.seed = (uint64_t)i + 1}));
     }
 }
 
@@ -102,15 +98,15 @@ static void disperse(crowd *self) {
         pool_free(&self->pools[i]);
     }
     for (int i = 0; i <= STREAMS; i++)
-        require(CUDA_CALL(cuStreamDestroy, self->streams[i]));
-    require(CUDA_CALL(cuModuleUnload, self->module));
+        tap_require(CUDA_CALL(cuStreamDestroy, self->streams[i]));
+    tap_require(CUDA_CALL(cuModuleUnload, self->module));
 }
 
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *unused) {
     (void)unused;
     crowd self = {.device = device};
     bool pushed = false;
-    require(cuda_enter(device, &pushed));
+    tap_require(cuda_enter(device, &pushed));
     gather(&self, profile);
     if (profile->progress)
         test_schedule(&self, "16x16;16x16 axes=1,1 / join=l2 axes=0,0");
@@ -121,7 +117,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     else
         tap_skip("it has no clusters", "join=cluster");
     disperse(&self);
-    require(cuda_leave(pushed, FFTGEN_OK));
+    tap_require(cuda_leave(pushed, FFTGEN_OK));
 }
 
 int main(int argc, char **argv) {

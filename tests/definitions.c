@@ -22,14 +22,9 @@ static problem parsed(const char *words) {
     return result;
 }
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 static exact *random_array(int64_t count, bool is_complex, uint64_t seed) {
     exact *array;
-    require(exact_allocate(count, &array));
+    tap_require(exact_allocate(count, &array));
     for (int64_t i = 0; i < count; i++)
         array[i] = (exact){random_scalar(TYPE_F64, seed + 2 * (uint64_t)i),
                            is_complex ? random_scalar(TYPE_F64, seed + 2 * (uint64_t)i + 1) : 0};
@@ -74,7 +69,7 @@ static bool agrees_with_fftw(size_t kind, const char *shape) {
                                           &expected->re, NULL, 2, 0, kinds, FFTW_ESTIMATE);
     fftwl_execute(plan);
     fftwl_destroy_plan(plan);
-    require(trigonometric_transform(&bound, found, 1));
+    tap_require(trigonometric_transform(&bound, found, 1));
     bool agrees = is_close(found, expected, points);
     free(found);
     free(expected);
@@ -103,7 +98,7 @@ static void test_against_fftw(size_t kind) {
 
 static long double scaled_energy(const problem *bound, exact *data) {
     long double energy = 0;
-    require(trigonometric_transform(bound, data, 1));
+    tap_require(trigonometric_transform(bound, data, 1));
     for (int64_t i = 0; i < reference_points(bound); i++) {
         data[i].re *= problem_scale(bound);
         energy += data[i].re * data[i].re;
@@ -157,7 +152,7 @@ static bool agrees_with_sums(const problem *bound) {
     exact *in = random_array(count * points, true, 3);
     exact *filter = random_array(bound->filter.channels * taps, true, 40000);
     exact *expected;
-    require(exact_allocate(count * outputs, &expected));
+    tap_require(exact_allocate(count * outputs, &expected));
     for (int64_t o = 0; o < count * outputs; o++) {
         for (int64_t j = 0; j < taps; j++) {
             int64_t met = index_met(bound, o % outputs, j);
@@ -170,7 +165,7 @@ static bool agrees_with_sums(const problem *bound) {
     }
     exact *found = NULL;
     double power;
-    require(convolve(bound, in, count, filter, &found, &power));
+    tap_require(convolve(bound, in, count, filter, &found, &power));
     bool agrees = is_close(found, expected, count * outputs);
     free(found);
     free(expected);
@@ -199,8 +194,8 @@ static void test_mode(const char *kind, const char *mode) {
 static void test_by_hand(const char *words, float *in, exact *filter, float *out) {
     problem bound = parsed(words);
     expectation expected;
-    require(reference_transform(&bound, (void *[]){in, NULL}, 1, &(operands){.filter = filter},
-                                &expected));
+    tap_require(reference_transform(&bound, (void *[]){in, NULL}, 1, &(operands){.filter = filter},
+                                    &expected));
     reference_sums right = {0};
     reference_sums wrong = {0};
     reference_compare(&bound, (void *[]){out, NULL}, &expected, &right);

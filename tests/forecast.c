@@ -10,11 +10,6 @@
 #define TRIES 60
 #define IN_FLIGHT 8
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 /* A grid of schedules, over two traits. The model likes the first corner best. */
 static candidate_list make_grid(void) {
     static candidate items[SIDE * SIDE];
@@ -39,7 +34,7 @@ static double measure(const candidate *subject) {
 
 static void add_all(forecast *self, const candidate_list *list) {
     for (size_t i = 0; i < list->count; i++)
-        require(forecast_add(self, &list->items[i], NULL));
+        tap_require(forecast_add(self, &list->items[i], NULL));
 }
 
 static void test_learning(const candidate_list *list) {
@@ -49,7 +44,7 @@ static void test_learning(const candidate_list *list) {
     double found = INFINITY;
     for (int i = 0; i < TRIES; i++) {
         tried[i] = forecast_best(&self);
-        require(forecast_choose(&self, tried[i]));
+        tap_require(forecast_choose(&self, tried[i]));
         if (i >= IN_FLIGHT)
             tried[i - IN_FLIGHT]->trips = measure(&tried[i - IN_FLIGHT]->subject);
         found = fmin(found, measure(&tried[i]->subject));
@@ -77,8 +72,8 @@ static void test_latecomers(const candidate_list *list) {
         for (int which = 0; which < 2; which++) {
             forecast *self = which ? &late : &early;
             prospect *added = NULL;
-            require(forecast_add(self, &list->items[i], &added));
-            require(forecast_choose(self, added));
+            tap_require(forecast_add(self, &list->items[i], &added));
+            tap_require(forecast_choose(self, added));
             added->trips = i % 10 == 3 ? INFINITY : measure(&added->subject);
         }
     }
@@ -88,9 +83,9 @@ static void test_latecomers(const candidate_list *list) {
     for (prospect *next; agree && (next = forecast_best(&early)); left++) {
         prospect *twin = forecast_best(&late);
         agree = twin && strcmp(next->subject.schedule, twin->subject.schedule) == 0;
-        require(forecast_choose(&early, next));
+        tap_require(forecast_choose(&early, next));
         if (agree)
-            require(forecast_choose(&late, twin));
+            tap_require(forecast_choose(&late, twin));
     }
     tap_check(agree, "schedules added late are chosen in the same order");
     tap_check(left == list->count - 100, "and each is chosen once, though some failed");
@@ -104,13 +99,13 @@ static void test_questioning(const candidate_list *list) {
     hopeless.traits.choices[CHOICE_JOINS] = 1;
     prospect *odd = NULL;
     add_all(&self, list);
-    require(forecast_add(&self, &hopeless, &odd));
+    tap_require(forecast_add(&self, &hopeless, &odd));
     hopeless.schedule = "the same join";
     prospect *twin = NULL;
-    require(forecast_add(&self, &hopeless, &twin));
+    tap_require(forecast_add(&self, &hopeless, &twin));
     for (int i = 0; i < TRIES; i++) {
         prospect *next = forecast_best(&self);
-        require(forecast_choose(&self, next));
+        tap_require(forecast_choose(&self, next));
         next->trips = next->subject.trips;
     }
     tap_check(odd->is_chosen && !twin->is_chosen,

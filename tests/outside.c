@@ -2,6 +2,7 @@
 #include "tune/outside.h"
 #include "format/file.h"
 #include "format/profile.h"
+#include "tests/support/host_device.h"
 #include "tests/support/tap.h"
 #include "tune/field.h"
 
@@ -14,15 +15,10 @@
 #define SOURCE "extern \"C\" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }"
 #define ARCHITECTURE 90
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 static void test_compiling(outside_compiler *outside) {
     text here = {0};
     text there = {0};
-    require(cuda_compile("twice", SOURCE, ARCHITECTURE, &here, NULL));
+    tap_require(cuda_compile("twice", SOURCE, ARCHITECTURE, &here, NULL));
     if (tap_ok(outside_compile(outside, "twice", SOURCE, ARCHITECTURE, &there), "it compiles"))
         tap_check(here.length == there.length && memcmp(here.data, there.data, here.length) == 0,
                   "to the cubin that this process gets");
@@ -48,7 +44,7 @@ static void test_stopping(void) {
     text cubin = {0};
     tap_refused(outside_compile(&silent, "twice", SOURCE, ARCHITECTURE, &cubin), FFTGEN_IO_ERROR,
                 "silent", "a program that is gone");
-    require(file_write(silent.program, script, strlen(script)));
+    tap_require(file_write(silent.program, script, strlen(script)));
     pthread_t stopper;
     if (chmod(silent.program, 0700) != 0 || !thread_start(&stopper, stop_once_started, &silent))
         tap_bail("%s", strerror(errno));
@@ -67,24 +63,19 @@ static void close_device(fftgen_device *device) {
     (void)device;
 }
 
-static fftgen_status wait_idle(fftgen_device *device) {
-    (void)device;
-    return FFTGEN_OK;
-}
-
 static void test_field(const char *program, const char *expected, const char *what) {
     static const backend mock = {
-        .name = "mock", .close = close_device, .wait = wait_idle, .compile = refuse};
+        .name = "mock", .close = close_device, .wait = host_device_wait, .compile = refuse};
     fftgen_device device = {.profile = FFTGEN_PROFILE_INIT};
-    require(profile_find("sm_90", FFTGEN_CUDA, &device.profile));
+    tap_require(profile_find("sm_90", FFTGEN_CUDA, &device.profile));
     device_start(&device, &mock);
     job tuned;
     field builders;
-    require(job_start(&tuned, &device, FFTGEN_CUDA, "c2c f32 4", NULL));
-    require(field_start(&builders, &tuned, &device, 0));
+    tap_require(job_start(&tuned, &device, FFTGEN_CUDA, "c2c f32 4", NULL));
+    tap_require(field_start(&builders, &tuned, &device, 0));
     if (program)
         memcpy(builders.outside.program, program, strlen(program) + 1);
-    require(field_enter(&builders, &(candidate){.schedule = "4"}, SEED, NULL));
+    tap_require(field_enter(&builders, &(candidate){.schedule = "4"}, SEED, NULL));
     entrant *built = NULL;
     while (!built)
         built = field_take(&builders, &(bool){false});

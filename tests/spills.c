@@ -4,6 +4,7 @@
 #define _GNU_SOURCE /* NOLINT: the C library's own switch, for pthread_getattr_np */
 #endif
 #include "runtime/measure.h"
+#include "tests/support/host_device.h"
 #include "tests/support/tap.h"
 #include "tune/job.h"
 #include "tune/parallel.h"
@@ -73,11 +74,6 @@ static void close_device(fftgen_device *device) {
     (void)device;
 }
 
-static fftgen_status wait_idle(fftgen_device *device) {
-    (void)device;
-    return FFTGEN_OK;
-}
-
 static fftgen_status allocate(fftgen_device *device, int64_t bytes, void **handle) {
     (void)device;
     *handle = malloc((size_t)bytes + 1);
@@ -97,23 +93,18 @@ static fftgen_status write_nothing(fftgen_device *device, fftgen_buffer to, cons
 
 static const backend mock = {.name = "mock",
                              .close = close_device,
-                             .wait = wait_idle,
+                             .wait = host_device_wait,
                              .allocate = allocate,
                              .release = release,
                              .write = write_nothing,
                              .compile = compile,
                              .discard = discard};
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 static void expect(const job *planned, fftgen_device *device, const char *schedule, int compiled,
                    const char *what) {
     fftgen_plan *plan = NULL;
     compiler.compiled = 0;
-    require(job_plan(planned, device, &plan));
+    tap_require(job_plan(planned, device, &plan));
     tap_same_text(fftgen_plan_schedule(plan), schedule, "%s", what);
     fftgen_plan_destroy(plan);
     tap_check(compiler.compiled == compiled && compiler.alive == 0,
@@ -155,7 +146,7 @@ static void test_given(job planned, fftgen_device *device, const char *schedule)
     expect(&planned, device, schedule, 1, "the user's schedule stays, though it spills");
     planned.options.schedule = NULL;
     planned.options.wisdom = tap_scratch_path("wisdom.txt");
-    require(wisdom_record(&planned, schedule, 1));
+    tap_require(wisdom_record(&planned, schedule, 1));
     expect(&planned, device, schedule, 1, "and so does wisdom's");
 }
 
@@ -163,18 +154,18 @@ int main(int argc, char **argv) {
     tap_start(argc, argv);
     compiler.caller = pthread_self();
     fftgen_device device = {.profile = FFTGEN_PROFILE_INIT};
-    require(profile_find("sm_90", FFTGEN_CUDA, &device.profile));
+    tap_require(profile_find("sm_90", FFTGEN_CUDA, &device.profile));
     device_start(&device, &mock);
     fftgen_tool_options options = FFTGEN_TOOL_OPTIONS_INIT;
     options.wisdom = options.cache = "none";
     job planned;
-    require(job_start(&planned, &device, FFTGEN_CUDA, PROBLEM, &options));
+    tap_require(job_start(&planned, &device, FFTGEN_CUDA, PROBLEM, &options));
     generate_request request = job_request(&planned, NULL);
     candidate_list list;
-    require(generate_candidates(&request, CANDIDATES, &list));
+    tap_require(generate_candidates(&request, CANDIDATES, &list));
     for (size_t i = 0; i < list.count; i++) {
         fftgen_plan *plan = NULL;
-        require(job_load(&planned, &device, list.items[i].schedule, &plan));
+        tap_require(job_load(&planned, &device, list.items[i].schedule, &plan));
         fftgen_plan_destroy(plan);
     }
     if (compiler.source_count != CANDIDATES)

@@ -25,11 +25,6 @@ static bool warned(const char *cause) {
     return found;
 }
 
-static void must(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 static fftgen_tool_options options_for(const char *path) {
     fftgen_tool_options options = FFTGEN_TOOL_OPTIONS_INIT;
     options.arch = "sm_80";
@@ -51,9 +46,11 @@ static bool chooses(const char *path, const char *arch, const char *words, size_
     options.arch = arch;
     char *chosen = NULL;
     char *model = NULL;
-    must(fftgen_explain(NULL, FFTGEN_CUDA, words, FFTGEN_EXPLAIN_SCHEDULE, &options, &chosen));
+    tap_require(
+        fftgen_explain(NULL, FFTGEN_CUDA, words, FFTGEN_EXPLAIN_SCHEDULE, &options, &chosen));
     options.wisdom = "none";
-    must(fftgen_explain(NULL, FFTGEN_CUDA, words, FFTGEN_EXPLAIN_SCHEDULE, &options, &model));
+    tap_require(
+        fftgen_explain(NULL, FFTGEN_CUDA, words, FFTGEN_EXPLAIN_SCHEDULE, &options, &model));
     bool same = strcmp(chosen, expected ? schedules.items[expected].schedule : model) == 0;
     fftgen_text_free(chosen);
     fftgen_text_free(model);
@@ -61,7 +58,7 @@ static bool chooses(const char *path, const char *arch, const char *words, size_
 }
 
 static const char *write_file(const char *name, const char *content) {
-    must(file_write(tap_scratch_path(name), content, strlen(content)));
+    tap_require(file_write(tap_scratch_path(name), content, strlen(content)));
     return tap_scratch_path(name);
 }
 
@@ -93,7 +90,7 @@ static void count_entry(void *context, const fftgen_wisdom_entry *entry) {
 static census take_census(const char *path) {
     fftgen_tool_options options = options_for(path);
     census counted = {.is_sorted = true};
-    must(fftgen_wisdom_list(&options, count_entry, &counted));
+    tap_require(fftgen_wisdom_list(&options, count_entry, &counted));
     text_free(&counted.previous);
     return counted;
 }
@@ -101,8 +98,8 @@ static census take_census(const char *path) {
 static void test_lookup(void) {
     const char *path = tap_scratch_path("new/folder/wisdom.txt");
     tap_check(chooses(path, "sm_80", PROBLEM, 0) && warned(NULL), "a missing file is empty");
-    must(record(path, PROBLEM " batch=100000", 1, 1.5));
-    must(record(path, PROBLEM " batch=1", 2, 9));
+    tap_require(record(path, PROBLEM " batch=100000", 1, 1.5));
+    tap_require(record(path, PROBLEM " batch=1", 2, 9));
     tap_check(chooses(path, "sm_80", "720 BATCH=90000 C2C", 1), "any spelling finds an entry");
     tap_check(chooses(path, "sm_80", PROBLEM " batch=2", 2), "batch classes are kept apart");
     tap_check(chooses(path, "sm_80", PROBLEM " batch=9", 2) &&
@@ -113,7 +110,7 @@ static void test_lookup(void) {
     tap_check(chooses(path, "sm_80", PROBLEM " planar", 0), "another problem does not get it");
     tap_check(chooses(path, "sm_80", PROBLEM " inverse norm=ortho", 1),
               "an inverse, or a norm, borrows the plain problem's entry");
-    must(record(path, PROBLEM " batch=99999", 3, 1.25));
+    tap_require(record(path, PROBLEM " batch=99999", 3, 1.25));
     tap_check(chooses(path, "sm_80", PROBLEM, 3) && take_census(path).own == 2 &&
                   holds(path, "\t1.250\t"),
               "tuning again replaces the entry");
@@ -121,13 +118,13 @@ static void test_lookup(void) {
 }
 
 static void test_places(void) {
-    must(record(NULL, PROBLEM, 1, 1));
+    tap_require(record(NULL, PROBLEM, 1, 1));
     text path = {0};
     text_printf(&path, "%s/fftgen/wisdom.txt", getenv("XDG_DATA_HOME"));
     tap_check(holds(text_string(&path), PROBLEM) && chooses(NULL, "sm_80", PROBLEM, 1),
               "wisdom lives under XDG_DATA_HOME");
     setenv("FFTGEN_WISDOM", tap_scratch_path("named"), 1);
-    must(record(NULL, PROBLEM, 2, 1));
+    tap_require(record(NULL, PROBLEM, 2, 1));
     tap_check(chooses(NULL, "sm_80", PROBLEM, 2) && chooses(path.data, "sm_80", PROBLEM, 1),
               "FFTGEN_WISDOM overrides that, and the option overrides both");
     unsetenv("FFTGEN_WISDOM");
@@ -153,7 +150,7 @@ static void test_stale(void) {
     const char *path = write_entry("no such schedule", fftgen_version(), &content);
     tap_check(chooses(path, "sm_80", PROBLEM, 0) && warned("stale"),
               "a schedule that cannot be read gives way to the model, with a warning");
-    must(record(path, PROBLEM, 2, 2));
+    tap_require(record(path, PROBLEM, 2, 2));
     tap_check(holds(path, content.data + strlen(HEADING)) && chooses(path, "sm_80", PROBLEM, 2) &&
                   warned(NULL),
               "it outlives tuning again");
@@ -166,7 +163,7 @@ static void test_stale(void) {
 
 static void test_damage(void) {
     const char *path = write_file("damaged", HEADING "# mine\r\nhalf\ta li");
-    must(record(path, PROBLEM, 1, 1));
+    tap_require(record(path, PROBLEM, 1, 1));
     tap_check(chooses(path, "sm_80", PROBLEM, 1) && warned("damaged:3: a damaged line") &&
                   holds(path, HEADING "# mine\nhalf\ta li\n"),
               "a damaged line is named and kept, and the others still serve");
@@ -193,7 +190,7 @@ static void test_typed(void) {
     tap_check(chooses(path, "sm_80", PROBLEM, 2), "wisdom as people type it means the same");
     tap_check(strstr(text_string(&warnings), "手:7: ") && warned("did you mean 'inverse'?"),
               "a slip in it gets its line, and the nearest word");
-    must(record(path, PROBLEM " batch=1000000", 3, 1));
+    tap_require(record(path, PROBLEM " batch=1000000", 3, 1));
     tap_check(take_census(path).own == 1 && chooses(path, "sm_80", PROBLEM, 3) &&
                   holds(path, "# by hand\n") && warned("damaged"),
               "tuning again replaces such an entry, and keeps the comments");
@@ -205,7 +202,7 @@ static void test_functions(void) {
     text words = {0};
     text_printf(&words, PROBLEM " load=\"%s\"",
                 write_file("my gain.lua", "return function(x) return 2 * x end"));
-    must(record(path, text_string(&words), 2, 1));
+    tap_require(record(path, text_string(&words), 2, 1));
     tap_check(chooses(path, "sm_80", words.data, 2), "wisdom serves a problem with a function");
     write_file("my gain.lua", "return function(x) return 3 * x end");
     tap_check(chooses(path, "sm_80", words.data, 0) && warned(NULL),
@@ -216,19 +213,19 @@ static void test_functions(void) {
 static void test_merge(void) {
     const char *into = tap_scratch_path("into");
     const char *from = tap_scratch_path("from");
-    must(record(into, PROBLEM " batch=1", 1, 2));
-    must(record(into, PROBLEM " batch=100", 1, 2));
-    must(record(from, PROBLEM " batch=1", 2, 3));
-    must(record(from, PROBLEM " batch=100", 2, 1.9));
-    must(record(from, PROBLEM " batch=10000", 3, 5));
+    tap_require(record(into, PROBLEM " batch=1", 1, 2));
+    tap_require(record(into, PROBLEM " batch=100", 1, 2));
+    tap_require(record(from, PROBLEM " batch=1", 2, 3));
+    tap_require(record(from, PROBLEM " batch=100", 2, 1.9));
+    tap_require(record(from, PROBLEM " batch=10000", 3, 5));
     fftgen_tool_options options = options_for(into);
     size_t taken = 0;
-    must(fftgen_wisdom_merge(from, &options, &taken));
+    tap_require(fftgen_wisdom_merge(from, &options, &taken));
     tap_check(taken == 2 && chooses(into, "sm_80", PROBLEM " batch=1", 1) &&
                   chooses(into, "sm_80", PROBLEM " batch=100", 2) &&
                   chooses(into, "sm_80", PROBLEM " batch=10000", 3),
               "a merge takes what is new or faster");
-    must(fftgen_wisdom_merge(from, &options, &taken));
+    tap_require(fftgen_wisdom_merge(from, &options, &taken));
     tap_check(taken == 0 && take_census(into).own == 3, "merging again takes nothing");
     tap_refused(fftgen_wisdom_merge(tap_scratch_path("absent"), &options, NULL), FFTGEN_IO_ERROR,
                 "absent", "merging a missing file");
@@ -260,12 +257,12 @@ static void check_shipped(void *context, const fftgen_wisdom_entry *entry) {
     fftgen_tool_options options = options_for(tap_scratch_path("absent"));
     options.arch = "sm_90";
     job wanted;
-    must(job_start(&wanted, NULL, FFTGEN_CUDA, entry->problem, &options));
+    tap_require(job_start(&wanted, NULL, FFTGEN_CUDA, entry->problem, &options));
     if (strcmp(entry->target, "cuda") != 0 || strcmp(entry->device, wanted.device_key) != 0)
         return;
     text schedule = {0};
     wisdom_match match = WISDOM_ABSENT;
-    must(wisdom_find(&wanted, entry->batch, &schedule, &match));
+    tap_require(wisdom_find(&wanted, entry->batch, &schedule, &match));
     self->built_in++;
     self->unusable += strcmp(text_string(&schedule), entry->schedule) != 0;
     text_free(&schedule);
@@ -274,7 +271,7 @@ static void check_shipped(void *context, const fftgen_wisdom_entry *entry) {
 static void test_shipped(void) {
     fftgen_tool_options options = options_for(tap_scratch_path("absent"));
     census counted = {0};
-    must(fftgen_wisdom_list(&options, check_shipped, &counted));
+    tap_require(fftgen_wisdom_list(&options, check_shipped, &counted));
     if (counted.built_in == 0)
         tap_skip("there is none", "the built-in wisdom for sm_90 is current");
     else if (!tap_check(counted.unusable == 0, "the built-in wisdom for sm_90 is current"))
@@ -285,9 +282,9 @@ int main(int argc, char **argv) {
     tap_start(argc, argv);
     fftgen_tool_options options = options_for("none");
     job sample;
-    must(job_start(&sample, NULL, FFTGEN_CUDA, PROBLEM, &options));
+    tap_require(job_start(&sample, NULL, FFTGEN_CUDA, PROBLEM, &options));
     generate_request request = job_request(&sample, NULL);
-    must(generate_candidates(&request, 4, &schedules));
+    tap_require(generate_candidates(&request, 4, &schedules));
     if (schedules.count < 4)
         tap_bail("too few schedules for " PROBLEM);
     test_lookup();

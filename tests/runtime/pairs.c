@@ -39,20 +39,15 @@ static const char *const sources[] = {
     [FFTGEN_WGSL] =
         "@group(0) @binding(2) var<storage, read> A: array<f32>;\n" WGSL_START("3") BODY("let")};
 
-static void require(fftgen_status status) {
-    if (status != FFTGEN_OK)
-        tap_bail("%s", fftgen_error());
-}
-
 /* A WGSL arena has one binding for both arrays. */
 static void add_sources(fftgen_bundle *bundle, fftgen_target target) {
     char merged[] = WGSL_START("2") BODY("let");
     for (char *at = strstr(merged, "A["); at; at = strstr(at, "A["))
         *at = 'B';
-    require(bundle_add_file(bundle, "pairs.txt", sources[target], strlen(sources[target])));
-    require(bundle_add_file(bundle, "merged.txt", merged, strlen(merged)));
+    tap_require(bundle_add_file(bundle, "pairs.txt", sources[target], strlen(sources[target])));
+    tap_require(bundle_add_file(bundle, "merged.txt", merged, strlen(merged)));
     static const float seed[] = {1, 1, 1, -1};
-    require(bundle_add_file(bundle, "seed.bin", seed, sizeof seed));
+    tap_require(bundle_add_file(bundle, "seed.bin", seed, sizeof seed));
 }
 
 typedef struct {
@@ -108,7 +103,7 @@ static void print_setup(text *out) {
 
 static void print_plan(const char *words, fftgen_target target, text *out) {
     problem parsed;
-    require(problem_parse(words, &parsed));
+    tap_require(problem_parse(words, &parsed));
     array in = side_array("in", &parsed.in);
     array result = side_array("out", &parsed.out);
     array workspace = {"workspace", {"2", "1"}};
@@ -130,7 +125,7 @@ static void print_plan(const char *words, fftgen_target target, text *out) {
 
 fftgen_bundle *pairs_bundle(const char *words, fftgen_target target) {
     fftgen_bundle *bundle = NULL;
-    require(bundle_create(&bundle));
+    tap_require(bundle_create(&bundle));
     add_sources(bundle, target);
     text source = {0};
     text_printf(&source, "{'tables': {'seed': {'bytes': 16, 'file': 'seed.bin'},"
@@ -156,10 +151,10 @@ json_t *pairs_variants(const fftgen_bundle *bundle) {
 fftgen_plan *pairs_plan(fftgen_device *device, const char *words,
                         const fftgen_plan_options *options) {
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
-    require(fftgen_device_profile(device, &profile));
+    tap_require(fftgen_device_profile(device, &profile));
     fftgen_bundle *bundle = pairs_bundle(words, profile.target);
     fftgen_plan *plan = NULL;
-    require(fftgen_plan_load(device, bundle, words, options, &plan));
+    tap_require(fftgen_plan_load(device, bundle, words, options, &plan));
     fftgen_bundle_close(bundle);
     return plan;
 }
@@ -175,8 +170,8 @@ fftgen_buffer pairs_buffer(fftgen_device *device, int64_t floats) {
     for (int64_t i = 0; i < floats; i++)
         data[i] = pairs_sample(i);
     fftgen_buffer buffer;
-    require(fftgen_buffer_create(device, 4 * floats, &buffer));
-    require(fftgen_buffer_write(device, buffer, data, 4 * floats));
+    tap_require(fftgen_buffer_create(device, 4 * floats, &buffer));
+    tap_require(fftgen_buffer_write(device, buffer, data, 4 * floats));
     free(data);
     return buffer;
 }

@@ -39,6 +39,12 @@ void tap_note(const char *format, ...) PRINTF_LIKE(1);
 /* Ends the program as a failure, when the test itself cannot go on. */
 _Noreturn void tap_bail(const char *format, ...) PRINTF_LIKE(1);
 
+/* For a step that the tests cannot go on without. */
+static inline void tap_require(fftgen_status status) {
+    if (status != FFTGEN_OK)
+        tap_bail("%s", fftgen_error());
+}
+
 /* Whether FFTGEN_TEST_FULL asks for the wide sweeps. */
 bool tap_full(void);
 /* Whether FFTGEN_TEST_SLOW asks for the tests that take minutes, as CI does. A full run has them.
