@@ -33,7 +33,7 @@ BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart docs build-aux/embed.sh build-aux/lint.sh \
-	build-aux/layers.sh build-aux/layers.txt build-aux/stylua.sh
+	build-aux/layers.sh build-aux/layers.txt build-aux/portable.sh build-aux/stylua.sh
 tap_programs =
 tap_scripts =
 tap_helpers =

@@ -54,6 +54,7 @@ lint "$(files '\.[ch]$' | grep -vE "^$source/(.*/)?(tests|examples)/")" "$source
 # shellcheck disable=SC2086 # The compiler may come with words of its own.
 lint_each "$(compiled)" $compiler "$@" -O2 -Werror -c -o /dev/null {}
 lint_each "$(compiled)" clang-tidy --quiet {} -- "$@"
+lint_each "$(compiled | grep "^$source/gen/")" "$source/build-aux/portable.sh" {} "$@"
 
 lint "$(files '\.sh$|^quickstart$|^\.ci/run$|^cli/completion/')" shellcheck -x --source-path="$source"
 

@@ -50,8 +50,9 @@ libgen_la_SOURCES += \
 	gen/schedule/schedule.h gen/schedule/scratch.c gen/schedule/stages.c
 
 libgen_la_SOURCES += \
-	gen/support/arena.c gen/support/arena.h gen/support/fields.h gen/support/primes.c \
-	gen/support/primes.h gen/support/quota.c gen/support/quota.h
+	gen/support/arena.c gen/support/arena.h gen/support/elementary.c gen/support/elementary.h \
+	gen/support/fields.h gen/support/primes.c gen/support/primes.h gen/support/quota.c \
+	gen/support/quota.h
 
 libgen_la_SOURCES += \
 	gen/trace/functions.c gen/trace/functions.h gen/trace/host.c gen/trace/tables.c \

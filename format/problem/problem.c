@@ -64,16 +64,22 @@ static int64_t logical_length(const problem *self, int axis) {
     return 2 * self->shape[axis];
 }
 
-long double problem_scale(const problem *self) {
-    long double points = 1;
+precise problem_precise_scale(const problem *self) {
+    precise one = precise_of(1);
+    precise points = one;
     for (int axis = 0; axis < self->rank; axis++)
-        points *= (long double)logical_length(self, axis);
+        points = precise_multiply(points, precise_of_integer(logical_length(self, axis)));
     if (problem_is_convolution(self))
-        return 1 / points;
+        return precise_divide(one, points);
     if (self->norm == NORM_ORTHO)
-        return 1 / sqrtl(points);
+        return precise_divide(one, precise_sqrt(points));
     problem_norm scales_this_direction = self->inverse ? NORM_BACKWARD : NORM_FORWARD;
-    return self->norm == scales_this_direction ? 1 / points : 1;
+    return self->norm == scales_this_direction ? precise_divide(one, points) : one;
+}
+
+long double problem_scale(const problem *self) {
+    precise scale = problem_precise_scale(self);
+    return (long double)scale.high + scale.low;
 }
 
 int64_t problem_extent(const problem *self, const problem_side *side, int dim) {

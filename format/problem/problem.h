@@ -2,6 +2,7 @@
 #ifndef FFTGEN_FORMAT_PROBLEM_PROBLEM_H
 #define FFTGEN_FORMAT_PROBLEM_PROBLEM_H
 
+#include "format/support/precise.h"
 #include "format/support/text.h"
 
 #define PROBLEM_DIMS 8 /* transformed and batch together, as written */
@@ -171,7 +172,8 @@ void problem_reach(const problem *self, const problem_side *side, int dim, int64
 int64_t problem_shortest_signal(const problem *self);
 /* The sample that a stored point of a frame is, or -1 where the padding is zero. */
 int64_t problem_sample(const problem *bound, int64_t frame, int64_t point);
-/* The factor that the norm puts on the output. */
+/* The factor that the norm puts on the output: for the generator, and for references. */
+precise problem_precise_scale(const problem *self);
 long double problem_scale(const problem *self);
 
 /* One entry of `load=` or `store=`. No part holds a control character, a quote, a backslash, `*` or

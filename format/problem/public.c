@@ -63,7 +63,7 @@ fftgen_status fftgen_problem_describe(const char *problem_text, fftgen_problem_i
                                .precision = scalar_name(parsed.precision),
                                .arithmetic = scalar_name(problem_arithmetic(&parsed)),
                                .norm = problem_norm_names[parsed.norm],
-                               .scale = (double)problem_scale(&parsed),
+                               .scale = problem_precise_scale(&parsed).high,
                                .inverse = parsed.inverse,
                                .in_place = parsed.in_place,
                                .arena = parsed.arena,

@@ -189,7 +189,7 @@ static fftgen_status fill_spectrum(route *self, chirp_step conjugate, const char
                                                 .length = conjugate.period,
                                                 .from = axis_whole_end(&source, conjugate.period),
                                                 .to = axis_whole_end(&sink, conjugate.period),
-                                                .norm = 1.0L / (long double)conjugate.period});
+                                                .norm = 1 / (double)conjugate.period});
 }
 
 static fftgen_status fill_tables(route *self, int64_t length, int64_t period, int64_t outputs,

@@ -17,7 +17,7 @@ typedef struct {
     bool is_real; /* one end holds reals, and the other the half spectrum */
     axis_end from;
     axis_end to; /* if it shares memory with `from`, each line must lie where it did */
-    long double norm;
+    double norm;
     bool scales;
 } axis_transform;
 

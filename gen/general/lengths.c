@@ -2,6 +2,7 @@
 #include "gen/general/lengths.h"
 
 #include "format/support/numbers.h"
+#include "gen/support/elementary.h"
 
 #include <math.h>
 
@@ -41,7 +42,8 @@ static bool split_into(const int *radices, int64_t length, int count, int most, 
         points[0] = (int)least(length, most);
         return length > 1 && fits_one_pass(radices, length, most);
     }
-    for (int first = (int)ceil(pow((double)length, 1.0 / count) - 1e-6); first <= most; first++) {
+    for (int first = (int)ceil(elementary_pow((double)length, 1.0 / count) - 1e-6); first <= most;
+         first++) {
         points[0] = first;
         if (length % first == 0 && fits_one_pass(radices, first, most) &&
             split_into(radices, length / first, count - 1, first, points + 1))

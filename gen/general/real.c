@@ -79,7 +79,7 @@ fftgen_status route_axis(route *self, axis_transform transform) {
     if (!transform.is_real || transform.length % 2 || spectrum->how.is_real || spectrum->how.first)
         return route_complex(self, &transform);
     transform.length /= 2;
-    transform.norm *= ends_real ? 1 : 0.5L;
+    transform.norm *= ends_real ? 1 : 0.5;
     bool is_one_pass = axis_fits_one_pass(self, &transform, transform.length);
     reals->how.has_pairs = true;
     view_as_pairs(self, &transform, reals);

@@ -170,7 +170,7 @@ static fftgen_status route_whole(route *self, const whole_transform *whole) {
                                .from = end_of_axis(from, &whole->from, axis, length),
                                .to = end_of_axis(to, &whole->to, axis, length),
                                .scales = whole->is_last && is_last};
-        each.norm = each.scales ? problem_scale(task) : 1;
+        each.norm = each.scales ? problem_precise_scale(task).high : 1;
         each.from.how.is_mirrored = each.is_real && whole->ends_real;
         each.from.how.conjugates = whole->is_inverse && !from->is_real;
         each.to.how.conjugates = whole->is_inverse;

@@ -64,7 +64,7 @@ typedef struct {
     pass_side sides[2];
     line_dim dims[GENERAL_DIMS];
     int dim_count;
-    long double norm;
+    double norm;
     bool scales; /* by the launch's own factor too */
 } pass_step;
 

@@ -1,4 +1,4 @@
-/* Roots are products of two in long double, since a sine and a cosine for each would take most of a
+/* Roots are products of two others, since a sine and a cosine for each would take most of a
  * general plan's time. */
 #include "gen/general/tables.h"
 
@@ -43,17 +43,9 @@ static int64_t start_line(general_tables *self) {
     return next_root(self);
 }
 
-static void append_root(general_tables *self, exact value) {
-    float singles[] = {(float)value.re, (float)value.im};
-    double doubles[] = {(double)value.re, (double)value.im};
-    text_append(&self->roots,
-                self->precision == TYPE_F32 ? (const char *)singles : (const char *)doubles,
-                point_bytes(self));
-}
-
-int64_t tables_add_real(general_tables *self, long double value) {
+int64_t tables_add_real(general_tables *self, double value) {
     int64_t start = next_root(self);
-    append_root(self, (exact){value, 0});
+    exact_append(&self->roots, (exact){.re = precise_of(value)}, point_bytes(self));
     return start;
 }
 
@@ -64,8 +56,7 @@ static void append_roots(general_tables *self, int64_t n, int64_t step, int64_t 
     for (int64_t first = 0; first < count; first += FINE_ROOTS) {
         exact coarse = root_of_unity(first * step, n);
         for (int64_t j = 0; j < least(count - first, FINE_ROOTS); j++)
-            append_root(self, (exact){coarse.re * fine[j].re - coarse.im * fine[j].im,
-                                      coarse.re * fine[j].im + coarse.im * fine[j].re});
+            exact_append(&self->roots, exact_product(coarse, fine[j]), point_bytes(self));
     }
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 
 void tables_free(general_tables *self);
 
-int64_t tables_add_real(general_tables *self, long double value);
+int64_t tables_add_real(general_tables *self, double value);
 /* The twiddles of a stage whose earlier digits make `span` frequencies: a row for each power. */
 int64_t tables_add_twiddles(general_tables *self, int radix, int span);
 /* Those between a real line of `points` pairs and its spectrum. */

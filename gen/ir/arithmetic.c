@@ -3,19 +3,33 @@
  * costs two operations, and its remaining factor vanishes into the butterfly that follows. */
 #include "gen/ir/build.h"
 
+#include "gen/support/elementary.h"
+
 #include <float.h>
 #include <math.h>
 
 #define LARGEST_MOVABLE_FACTOR 16 /* in a user's function */
 
 typedef struct {
-    long double factor;
+    precise factor;
     ir_node *node;
 } scaled;
 
 /* Factors that differ only by the rounding of their derivation. */
-static bool same_size(long double a, long double b) {
-    return fabsl(fabsl(a) - fabsl(b)) <= 0x1p-58L * fabsl(a);
+static bool same_size(precise a, precise b) {
+    return fabs(precise_subtract(precise_abs(a), precise_abs(b)).high) <= 0x1p-58 * fabs(a.high);
+}
+
+static bool is_unit(precise factor) {
+    return same_size(factor, precise_of(1));
+}
+
+static bool signs_differ(scaled x, scaled y) {
+    return (x.factor.high < 0) != (y.factor.high < 0);
+}
+
+static precise value_of(const ir_node *constant) {
+    return (precise){constant->real, constant->real_rest};
 }
 
 static ir_node *operation(builder *self, ir_op op, ir_node *a, ir_node *b, ir_node *c) {
@@ -27,66 +41,77 @@ static ir_node *commutative(builder *self, ir_op op, ir_node *a, ir_node *b) {
 }
 
 static scaled take_apart(ir_node *node) {
-    scaled value = {1, node};
-    if (node->op == IR_NEGATE)
-        value = (scaled){-1, node->operand[0]};
+    bool is_negated = node->op == IR_NEGATE;
+    scaled value = {precise_of(1), is_negated ? node->operand[0] : node};
     bool is_movable = value.node->op == IR_MULTIPLY && !value.node->integer;
     if (is_movable && value.node->operand[0]->op == IR_CONSTANT)
-        value = (scaled){value.factor * value.node->operand[0]->real, value.node->operand[1]};
+        value = (scaled){value_of(value.node->operand[0]), value.node->operand[1]};
+    if (is_negated)
+        value.factor = precise_negated(value.factor);
     return value;
 }
 
 /* No target has a literal for these, and the rules for constants do not hold for them. */
-static ir_node *not_finite(builder *self, long double value) {
+static ir_node *not_finite(builder *self, double value) {
     ir_node like = {.op = IR_CALL, .type = IR_REAL};
     like.integer = isnan(value) ? CALL_NAN : CALL_INFINITY;
     ir_node *node = build_value(self, like);
     return value < 0 ? operation(self, IR_NEGATE, node, NULL, NULL) : node;
 }
 
-ir_node *build_real(builder *self, long double value) {
-    if (!(fabsl(value) <= (self->kernel->precision == TYPE_F64 ? DBL_MAX : FLT_MAX)))
-        return not_finite(self, value);
-    return build_value(self,
-                       (ir_node){.op = IR_CONSTANT, .type = IR_REAL, .real = value ? value : 0});
+ir_node *build_precise(builder *self, precise value) {
+    if (!(fabs(value.high) <= (self->kernel->precision == TYPE_F64 ? DBL_MAX : FLT_MAX)))
+        return not_finite(self, value.high);
+    ir_node like = {.op = IR_CONSTANT, .type = IR_REAL, .real_rest = value.low};
+    like.real = value.high == 0 ? 0 : value.high; /* never -0 */
+    return build_value(self, like);
 }
 
-ir_node *build_scaled(builder *self, long double factor, ir_node *a) {
-    if (a->op == IR_CONSTANT || factor == 0)
-        return build_real(self, factor * a->real);
+ir_node *build_real(builder *self, double value) {
+    return build_precise(self, precise_of(value));
+}
+
+ir_node *build_scaled_precisely(builder *self, precise factor, ir_node *a) {
+    if (a->op == IR_CONSTANT || factor.high == 0)
+        return build_precise(self, precise_multiply(factor, value_of(a)));
     scaled value = take_apart(a);
-    factor *= value.factor;
+    factor = precise_multiply(factor, value.factor);
     ir_node *node = value.node;
-    if (!same_size(factor, 1))
-        node = operation(self, IR_MULTIPLY, build_real(self, fabsl(factor)), node, NULL);
-    return factor < 0 ? operation(self, IR_NEGATE, node, NULL, NULL) : node;
+    if (!is_unit(factor))
+        node = operation(self, IR_MULTIPLY, build_precise(self, precise_abs(factor)), node, NULL);
+    return factor.high < 0 ? operation(self, IR_NEGATE, node, NULL, NULL) : node;
+}
+
+ir_node *build_scaled(builder *self, double factor, ir_node *a) {
+    return build_scaled_precisely(self, precise_of(factor), a);
 }
 
 ir_node *build_with_factor_fixed(builder *self, ir_node *a) {
     scaled value = take_apart(a);
-    long double size = fabsl(value.factor);
-    if (size <= LARGEST_MOVABLE_FACTOR && size * LARGEST_MOVABLE_FACTOR >= 1)
+    precise size = precise_abs(value.factor);
+    if (size.high <= LARGEST_MOVABLE_FACTOR && size.high * LARGEST_MOVABLE_FACTOR >= 1)
         return a;
     ir_node fixed = {.op = IR_MULTIPLY, .type = IR_REAL, .integer = true};
-    fixed.operand[0] = build_real(self, size);
+    fixed.operand[0] = build_precise(self, size);
     fixed.operand[1] = value.node;
-    return build_scaled(self, value.factor < 0 ? -1 : 1, build_value(self, fixed));
+    return build_scaled(self, value.factor.high < 0 ? -1 : 1, build_value(self, fixed));
 }
 
 ir_node *build_multiply(builder *self, ir_node *a, ir_node *b) {
     if (a->op == IR_CONSTANT)
-        return build_scaled(self, a->real, b);
+        return build_scaled_precisely(self, value_of(a), b);
     if (b->op == IR_CONSTANT)
-        return build_scaled(self, b->real, a);
+        return build_scaled_precisely(self, value_of(b), a);
     scaled x = take_apart(a);
     scaled y = take_apart(b);
+    precise factor = precise_multiply(x.factor, y.factor);
     if (y.node->op == IR_ARGUMENT) {
         /* Many values meet the same argument, so that is the cheaper place for the factor. */
-        y.node = build_scaled(self, fabsl(x.factor * y.factor), y.node);
-        return build_scaled(self, x.factor * y.factor < 0 ? -1 : 1,
+        y.node = build_scaled_precisely(self, precise_abs(factor), y.node);
+        return build_scaled(self, signs_differ(x, y) ? -1 : 1,
                             operation(self, IR_MULTIPLY, x.node, y.node, NULL));
     }
-    return build_scaled(self, x.factor * y.factor, commutative(self, IR_MULTIPLY, x.node, y.node));
+    return build_scaled_precisely(self, factor, commutative(self, IR_MULTIPLY, x.node, y.node));
 }
 
 /* Whether the node is a*b + c*d, as each part of a twiddled value is. */
@@ -104,7 +129,8 @@ static ir_node *add_dot_product(builder *self, ir_node *x, const ir_node *dot, b
     ir_node *sum = operation(self, IR_FMA, dot->operand[0], dot->operand[1], part);
     if (!subtracts)
         return sum;
-    return operation(self, IR_FMA, build_real(self, 2), x, build_scaled(self, -1, sum));
+    ir_node *less_sum = build_scaled(self, -1, sum);
+    return operation(self, IR_FMA, build_real(self, 2), x, less_sum);
 }
 
 /* How much of its own making a sum can absorb. */
@@ -114,7 +140,7 @@ static int absorbed(const ir_node *node) {
 
 /* x + y, where the two factors have the same size. */
 static ir_node *add_alike(builder *self, scaled x, scaled y) {
-    bool opposite = (x.factor < 0) != (y.factor < 0);
+    bool opposite = signs_differ(x, y);
     int lead = absorbed(x.node) - absorbed(y.node);
     if (lead > 0 || (lead == 0 && x.node->id > y.node->id))
         return add_alike(self, y, x);
@@ -126,12 +152,12 @@ static ir_node *add_alike(builder *self, scaled x, scaled y) {
                         y.node->operand[1], x.node);
     else
         sum = operation(self, opposite ? IR_SUBTRACT : IR_ADD, x.node, y.node, NULL);
-    return build_scaled(self, x.factor, sum);
+    return build_scaled_precisely(self, x.factor, sum);
 }
 
 ir_node *build_add(builder *self, ir_node *a, ir_node *b) {
     if (a->op == IR_CONSTANT && b->op == IR_CONSTANT)
-        return build_real(self, a->real + b->real);
+        return build_precise(self, precise_add(value_of(a), value_of(b)));
     if (a->op == IR_CONSTANT)
         return a->real == 0 ? b : commutative(self, IR_ADD, a, b);
     if (b->op == IR_CONSTANT)
@@ -139,29 +165,30 @@ ir_node *build_add(builder *self, ir_node *a, ir_node *b) {
     scaled x = take_apart(a);
     scaled y = take_apart(b);
     bool alike = same_size(x.factor, y.factor);
+    if (x.node == y.node && alike && signs_differ(x, y))
+        return build_real(self, 0);
     if (x.node == y.node)
-        return build_scaled(self, alike && x.factor * y.factor < 0 ? 0 : x.factor + y.factor,
-                            x.node);
+        return build_scaled_precisely(self, precise_add(x.factor, y.factor), x.node);
     if (alike)
         return add_alike(self, x, y);
     /* The factor that stays outside is 1 if either is, or else the larger. */
-    if (!same_size(x.factor, 1) && (same_size(y.factor, 1) || fabsl(y.factor) > fabsl(x.factor)))
+    if (!is_unit(x.factor) && (is_unit(y.factor) || fabs(y.factor.high) > fabs(x.factor.high)))
         return build_add(self, b, a);
-    ir_node *ratio = build_real(self, y.factor / x.factor);
-    return build_scaled(self, x.factor, operation(self, IR_FMA, ratio, y.node, x.node));
+    ir_node *ratio = build_precise(self, precise_divide(y.factor, x.factor));
+    return build_scaled_precisely(self, x.factor, operation(self, IR_FMA, ratio, y.node, x.node));
 }
 
 static bool is_power_of_two(const ir_node *node) {
     int exponent;
-    return node->op == IR_CONSTANT && fabsl(frexpl(node->real, &exponent)) == 0.5L;
+    return node->op == IR_CONSTANT && fabs(frexp(node->real, &exponent)) == 0.5;
 }
 
 /* sqrt(a^2 + b^2). The squares of large or small numbers would leave the format's range, so those
  * are scaled by a power of two first. */
 static ir_node *hypotenuse(builder *self, ir_node *a, ir_node *b) {
     bool is_double = self->kernel->precision == TYPE_F64;
-    long double limit = is_double ? 0x1p400L : 0x1p40L;
-    ir_node *up = build_real(self, is_double ? 0x1p600L : 0x1p88L);
+    double limit = is_double ? 0x1p400 : 0x1p40;
+    ir_node *up = build_real(self, is_double ? 0x1p600 : 0x1p88);
     ir_node *down = build_real(self, 1 / up->real);
     ir_node *one = build_real(self, 1);
     ir_node *size_of_a = build_call(self, CALL_ABS, a, NULL);
@@ -184,8 +211,8 @@ ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b) {
     like.operand[0] = a;
     like.operand[1] = calls[call].arity == 2 ? b : NULL;
     if (a->op == IR_CONSTANT && (!like.operand[1] || b->op == IR_CONSTANT)) {
-        long double value = call_value(call, a->type == IR_REAL ? a->real : (long double)a->integer,
-                                       like.operand[1] ? b->real : 0);
+        double value = call_folded(call, a->type == IR_REAL ? a->real : (double)a->integer,
+                                   like.operand[1] ? b->real : 0);
         if (like.type == IR_REAL)
             return build_real(self, value);
         return like.type == IR_BOOL ? build_truth(self, value != 0)
@@ -205,12 +232,13 @@ ir_node *build_call(builder *self, ir_call call, ir_node *a, ir_node *b) {
 /* 1 - s / ((first + 1)(first + 2)) + ...: the cosine for 0, and for 1 the sine over its angle. */
 static ir_node *taylor_series(builder *self, ir_node *square, int first) {
     int terms = self->kernel->precision == TYPE_F64 ? 9 : 6 - first;
-    long double coefficients[9] = {1};
+    precise coefficients[9] = {precise_of(1)};
     for (int i = 1; i < terms; i++)
-        coefficients[i] = -coefficients[i - 1] / ((2 * i + first - 1) * (2 * i + first));
-    ir_node *sum = build_real(self, coefficients[terms - 1]);
+        coefficients[i] =
+            precise_divide(coefficients[i - 1], precise_of(-(2 * i + first - 1) * (2 * i + first)));
+    ir_node *sum = build_precise(self, coefficients[terms - 1]);
     for (int i = terms - 2; i >= 0; i--)
-        sum = operation(self, IR_FMA, sum, square, build_real(self, coefficients[i]));
+        sum = operation(self, IR_FMA, sum, square, build_precise(self, coefficients[i]));
     return sum;
 }
 
@@ -226,7 +254,8 @@ void build_root(builder *self, ir_node *k, int64_t n, ir_node *parts[2]) {
     ir_node *eighths = build_sum(self, build_integer(self, n), 8, k);
     ir_node *quarters = build_quotient(self, eighths, build_integer(self, 2 * n));
     ir_node *rest = build_sum(self, build_sum(self, k, 3, k), -n, quarters);
-    ir_node *angle = build_scaled(self, acosl(0) / n, build_call(self, CALL_TO_REAL, rest, NULL));
+    precise step = precise_divide(quarter_turn, precise_of_integer(n));
+    ir_node *angle = build_scaled_precisely(self, step, build_call(self, CALL_TO_REAL, rest, NULL));
     ir_node *square = operation(self, IR_MULTIPLY, angle, angle, NULL);
     ir_node *cosine = taylor_series(self, square, 0);
     ir_node *sine = operation(self, IR_MULTIPLY, taylor_series(self, square, 1), angle, NULL);

@@ -29,9 +29,8 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 
 /* Constants that agree as doubles count as one: they differ by the way that they were derived. */
 static uint64_t hash_of(const ir_node *node) {
-    double real = (double)node->real;
     uint64_t bits;
-    memcpy(&bits, &real, sizeof bits);
+    memcpy(&bits, &node->real, sizeof bits);
     uint64_t hash = mix(mix(node->op, (uint64_t)node->integer), bits);
     for (int i = 0; i < IR_OPERANDS && node->operand[i]; i++)
         hash = mix(hash, (uint64_t)node->operand[i]->id);
@@ -41,7 +40,7 @@ static uint64_t hash_of(const ir_node *node) {
 }
 
 static bool same(const ir_node *a, const ir_node *b) {
-    if (a->op != b->op || a->integer != b->integer || (double)a->real != (double)b->real ||
+    if (a->op != b->op || a->integer != b->integer || a->real != b->real ||
         a->buffer != b->buffer || a->term_count != b->term_count ||
         memcmp(a->operand, b->operand, sizeof a->operand) != 0)
         return false;

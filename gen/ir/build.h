@@ -54,8 +54,10 @@ ir_node *build_not(builder *self, ir_node *a);
 ir_node *build_select(builder *self, ir_node *condition, ir_node *a, ir_node *b);
 
 /* arithmetic.c: reals. */
-ir_node *build_real(builder *self, long double value);
-ir_node *build_scaled(builder *self, long double factor, ir_node *a);
+ir_node *build_real(builder *self, double value);
+ir_node *build_precise(builder *self, precise value);
+ir_node *build_scaled(builder *self, double factor, ir_node *a);
+ir_node *build_scaled_precisely(builder *self, precise factor, ir_node *a);
 ir_node *build_add(builder *self, ir_node *a, ir_node *b);
 ir_node *build_multiply(builder *self, ir_node *a, ir_node *b);
 /* The same value, with its constant factor fixed in place if that is far from 1. The simplifier

@@ -1,7 +1,10 @@
 /* What each call means. */
 #include "gen/ir/calls.h"
 
+#include "gen/support/elementary.h"
+
 #include <math.h>
+#include <string.h>
 
 const call_spec calls[CALL_COUNT] = {
     [CALL_INFINITY] = {"infinity", 0, IR_REAL, NULL},
@@ -27,6 +30,13 @@ const call_spec calls[CALL_COUNT] = {
     [CALL_ATAN2] = {"atan2", 2, IR_REAL, NULL},
     [CALL_TANH] = {"tanh", 1, IR_REAL, NULL},
 };
+
+ir_call call_named(const char *name) {
+    int call = 0;
+    while (call < CALL_COUNT - 1 && strcmp(calls[call].name, name) != 0)
+        call++;
+    return (ir_call)call;
+}
 
 bool kernel_calls(const ir_kernel *kernel, ir_call call) {
     for (int id = 0; id < kernel->node_count; id++) {
@@ -66,6 +76,19 @@ long double call_value(ir_call call, long double a, long double b) {
     default:
         return unary[call] ? unary[call](a) : binary[call](a, b);
     }
+}
+
+double call_folded(ir_call call, double a, double b) {
+    static double (*const unary[CALL_COUNT])(double) = {
+        [CALL_SQRT] = sqrt,          [CALL_EXP] = elementary_exp, [CALL_LOG] = elementary_log,
+        [CALL_SIN] = elementary_sin, [CALL_COS] = elementary_cos, [CALL_TANH] = elementary_tanh};
+    static double (*const binary[CALL_COUNT])(double, double) = {[CALL_HYPOT] = elementary_hypot,
+                                                                 [CALL_POW] = elementary_pow,
+                                                                 [CALL_ATAN2] = elementary_atan2};
+    if (unary[call] || binary[call])
+        return unary[call] ? unary[call](a) : binary[call](a, b);
+    /* The other calls do not round. */
+    return call == CALL_DIVIDE ? a / b : (double)call_value(call, a, b);
 }
 
 long double call_rounding(ir_call call, long double a, long double b, long double result) {

@@ -42,8 +42,12 @@ typedef struct {
 
 extern const call_spec calls[CALL_COUNT];
 
+/* The name must be one of theirs. */
+ir_call call_named(const char *name);
 bool kernel_calls(const ir_kernel *kernel, ir_call call);
-/* Truths are 0 and 1. */
+/* A call on constants, with the same result on every platform. */
+double call_folded(ir_call call, double a, double b);
+/* For the checker and the interpreter, by the C library. Truths are 0 and 1. */
 long double call_value(ir_call call, long double a, long double b);
 /* How far from that a device's result may be, in units of its roundoff. WGSL sets most of these. */
 long double call_rounding(ir_call call, long double a, long double b, long double result);

@@ -63,8 +63,9 @@ struct ir_node {
     ir_term *terms;
     int term_count;
     int64_t integer;
-    long double real;
-    int64_t low; /* an integer's least and greatest value, in any thread */
+    double real;
+    double real_rest; /* what rounding took from a constant, for the constants derived from it */
+    int64_t low;      /* an integer's least and greatest value, in any thread */
     int64_t high;
     const char *name;
     ir_buffer *buffer;

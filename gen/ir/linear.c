@@ -1,6 +1,7 @@
 /* Linear forms. */
 #include "gen/ir/linear.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +9,19 @@ int64_t floor_divide(int64_t a, int64_t b) {
     return a / b - (a % b < 0);
 }
 
-static int64_t clamped(long double value) {
-    if (value > RANGE_LIMIT)
-        return RANGE_LIMIT;
-    return value < -RANGE_LIMIT ? -RANGE_LIMIT : (int64_t)value;
+/* The sum of a constant and of the terms, each at its least or its greatest. It is exact, or else
+ * the limit that it passes. */
+static int64_t extreme_of(const linear *form, bool is_greatest) {
+    uint64_t wrapped = (uint64_t)form->constant;
+    double rough = (double)form->constant;
+    for (const ir_term *term = form->terms; term < form->terms + form->count; term++) {
+        int64_t value = (term->factor > 0) == is_greatest ? term->node->high : term->node->low;
+        wrapped += (uint64_t)term->factor * (uint64_t)value;
+        rough += (double)term->factor * (double)value;
+    }
+    if (fabs(rough) > 1.5 * (double)RANGE_LIMIT)
+        return rough > 0 ? RANGE_LIMIT : -RANGE_LIMIT;
+    return greatest(-RANGE_LIMIT, least((int64_t)wrapped, RANGE_LIMIT));
 }
 
 static int64_t multiply_add(builder *self, int64_t a, int64_t b, int64_t c) {
@@ -52,16 +62,8 @@ void linear_add(builder *self, linear *form, int64_t factor, ir_node *node) {
 }
 
 void linear_range(const linear *form, int64_t *low, int64_t *high) {
-    long double lowest = (long double)form->constant;
-    long double highest = lowest;
-    for (int i = 0; i < form->count; i++) {
-        const ir_node *node = form->terms[i].node;
-        long double factor = (long double)form->terms[i].factor;
-        lowest += factor * (long double)(factor > 0 ? node->low : node->high);
-        highest += factor * (long double)(factor > 0 ? node->high : node->low);
-    }
-    *low = clamped(lowest);
-    *high = clamped(highest);
+    *low = extreme_of(form, false);
+    *high = extreme_of(form, true);
 }
 
 bool linear_split(const linear *form, int64_t divisor, linear *whole, linear *rest) {
@@ -85,11 +87,11 @@ bool linear_split(const linear *form, int64_t divisor, linear *whole, linear *re
 
 /* A sum is wide if any partial sum can be, in whatever order it is printed. */
 static bool needs_wide(const linear *form) {
-    long double reach = 0;
+    double reach = 0;
     for (int i = 0; i < form->count; i++) {
         const ir_node *node = form->terms[i].node;
         int64_t size = greatest(node->high, -node->low);
-        reach += (long double)llabs(form->terms[i].factor) * (long double)size;
+        reach += (double)llabs(form->terms[i].factor) * (double)size;
     }
     return reach > INT32_MAX;
 }

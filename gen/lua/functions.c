@@ -71,8 +71,8 @@ static ir_node *read_element(lua_State *lua, const step *each, ir_node *index) {
     ir_node *count = build_integer(build, each->extra->count);
     if (each->extra->count == 0) {
         ir_node like = {.high = script_target(lua)->has_i64 ? MOST_EXTRA_BYTES : INT32_MAX};
-        count = build_quotient(build, launch_value(build, each->extra, "_bytes", like),
-                               build_integer(build, buffer_element_bytes(load.buffer)));
+        ir_node *element = build_integer(build, buffer_element_bytes(load.buffer));
+        count = build_quotient(build, launch_value(build, each->extra, "_bytes", like), element);
     }
     ir_node *has_begun = build_not(build, is_negative(build, index));
     ir_node *inside = build_and(build, has_begun, build_less(build, index, count));

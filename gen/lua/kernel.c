@@ -107,7 +107,8 @@ static int scale(lua_State *lua) {
     builder *build = script_builder(lua);
     ir_node *given =
         build_value(build, (ir_node){.op = IR_ARGUMENT, .type = IR_REAL, .name = "scale"});
-    return script_push(lua, build_scaled(build, problem_scale(script_of(lua)->where->task), given));
+    precise norm = problem_precise_scale(script_of(lua)->where->task);
+    return script_push(lua, build_scaled_precisely(build, norm, given));
 }
 
 /* An effect with no operands, which is this closure's upvalue. */

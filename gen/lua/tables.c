@@ -1,5 +1,5 @@
 /* The `ir` functions that make tables. Templates say which root of unity goes where, and the values
- * are computed here, in long double. */
+ * are computed here. */
 #include "gen/ir/roots.h"
 #include "gen/lua/script.h"
 
@@ -67,13 +67,8 @@ static int close_segment(lua_State *lua, constant_pool *pool, ir_buffer *buffer,
 static int add_values(lua_State *lua, const exact *values, int64_t count) {
     script *self = script_of(lua);
     size_t element = (size_t)self->where->point_bytes;
-    for (int64_t i = 0; i < count; i++) {
-        float singles[] = {(float)values[i].re, (float)values[i].im};
-        double doubles[] = {(double)values[i].re, (double)values[i].im};
-        text_append(&self->reals.bytes,
-                    element == sizeof singles ? (const char *)singles : (const char *)doubles,
-                    element);
-    }
+    for (int64_t i = 0; i < count; i++)
+        exact_append(&self->reals.bytes, values[i], element);
     constants(lua);
     return close_segment(lua, &self->reals, script_buffer(lua, -1), element);
 }
@@ -83,12 +78,10 @@ static exact *read_roots(lua_State *lua, int arrays, int64_t *count) {
     lua_Integer n = luaL_checkinteger(lua, 1);
     luaL_argcheck(lua, n > 0 && n < INT64_MAX / 8, 1, "not a length");
     *count = read_count(lua, 2);
-    exact *values = lua_newuserdatauv(lua, (size_t)(arrays * *count + 1) * sizeof(exact), 0);
-    /* Lua aligns its blocks for double, not for long double. */
-    values = (exact *)((char *)values + -(uintptr_t)values % _Alignof(exact));
+    exact *values = lua_newuserdatauv(lua, (size_t)(arrays * *count) * sizeof(exact), 0);
     for (int64_t j = 0; j < *count; j++) {
         int64_t exponent;
-        values[j] = call_with(lua, 3, j, &exponent) ? root_of_unity(exponent, n) : (exact){0, 0};
+        values[j] = call_with(lua, 3, j, &exponent) ? root_of_unity(exponent, n) : (exact){0};
     }
     return values;
 }
@@ -104,11 +97,13 @@ static int spectrum(lua_State *lua) {
     exact *values = read_roots(lua, 4, &count);
     exact *result = values + count;
     exact_spectrum(values, result, count, result + count);
+    precise norm = precise_divide(precise_of(1), precise_of_integer(count));
     for (int64_t place = 0; place < count; place++) {
         int64_t k;
         call_with(lua, 4, place, &k);
         luaL_argcheck(lua, k >= 0 && k < count, 4, "no such frequency");
-        values[place] = (exact){result[k].re / count, result[k].im / count};
+        values[place] =
+            (exact){precise_multiply(result[k].re, norm), precise_multiply(result[k].im, norm)};
     }
     return add_values(lua, values, count);
 }

@@ -156,8 +156,8 @@ static int root(lua_State *lua) {
         return 1 + script_push(lua, parts[1]);
     }
     exact value = root_of_unity(luaL_checkinteger(lua, 1), n);
-    script_push(lua, build_real(script_builder(lua), value.re));
-    return 1 + script_push(lua, build_real(script_builder(lua), value.im));
+    script_push(lua, build_precise(script_builder(lua), value.re));
+    return 1 + script_push(lua, build_precise(script_builder(lua), value.im));
 }
 
 static void add_formula(lua_State *lua, luaL_Buffer *out, const ir_node *node, bool enclosed);

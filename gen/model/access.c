@@ -149,12 +149,19 @@ static void list_dimensions(array_view *self) {
     }
 }
 
-static int by_stride(const void *a, const void *b) {
-    const dimension *x = a;
-    const dimension *y = b;
-    if (x->stride != y->stride)
-        return x->stride < y->stride ? -1 : 1;
-    return (x->extent > y->extent) - (x->extent < y->extent);
+static bool comes_before(const dimension *x, const dimension *y) {
+    return x->stride != y->stride ? x->stride < y->stride : x->extent < y->extent;
+}
+
+/* Ties keep their order, which qsort would leave to the platform. */
+static void sort_by_stride(dimension *list, int count) {
+    for (int i = 1; i < count; i++) {
+        dimension moved = list[i];
+        int place = i;
+        for (; place > 0 && comes_before(&moved, &list[place - 1]); place--)
+            list[place] = list[place - 1];
+        list[place] = moved;
+    }
 }
 
 /* How many of a dimension's lines one tile can hold. Of those that count a joined kernel's groups,
@@ -231,7 +238,7 @@ side_access access_of(const workload *self, const kernel_spec *kernel, int pass,
     if (pass == (is_load ? 0 : expanded->plan->pass_count - 1))
         view.outer = is_load ? &task->in : &task->out;
     list_dimensions(&view);
-    qsort(view.list, (size_t)view.count, sizeof(dimension), by_stride);
+    sort_by_stride(view.list, view.count);
 
     bool is_real = view.data->holds_samples[expanded->plan->factors[view.edge->top].axis];
     int bytes = view.outer ? problem_element_bytes(task, view.outer)

@@ -70,8 +70,10 @@ static void extend(factoring *self, int64_t rest, int stages, int widest, factor
     /* Long lists are tried in falling order only. */
     int top = self->count > 0 && self->count + stages > 4 ? self->factors[self->count - 1].length
                                                           : LARGEST_RADIX;
-    for (int radix = top; radix >= 2 && pow(LARGEST_RADIX, stages - 1) * radix >= (double)rest;
-         radix--) {
+    double later_stages = 1; /* the most points that they can take */
+    for (int i = 1; i < stages; i++)
+        later_stages *= LARGEST_RADIX;
+    for (int radix = top; radix >= 2 && later_stages * radix >= (double)rest; radix--) {
         if (rest % radix || (radix > widest && !is_prime(radix)))
             continue;
         self->factors[self->count++] = (factor){.length = radix};

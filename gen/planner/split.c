@@ -2,6 +2,7 @@
 #include "gen/planner/partition.h"
 
 #include "format/support/numbers.h"
+#include "gen/support/elementary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 #define BRANCHES 6
 #define MOST_STEPS 4000
+#define LOG_OF_32 3.4657359027997265
 #define COLUMN_BYTES 64 /* the narrowest tile that reads a strided axis well */
 
 factoring_limits limits_of(const setting *where) {
@@ -47,7 +49,8 @@ static double rough_cost_of(const splitting *self) {
         const piece *each = &work->pieces[i];
         double size = (double)least_points(each->length, each->is_real);
         points *= size;
-        rough_cost += ceil(log(size) / log(32) - 1e-9) + 0.01 * log(size) * log(size);
+        double log_size = elementary_log(size);
+        rough_cost += ceil(log_size / LOG_OF_32 - 1e-9) + 0.01 * log_size * log_size;
         if (i + 1 < work->piece_count && each[1].pass == each->pass)
             continue;
         int first = i;
@@ -138,7 +141,8 @@ static void branch(splitting *self, position at, bool shares) {
     bool is_padded = self->padded[self->axes[at.place]] != 0;
     int passes = self->passes - at.pass - !shares - at.returning;
     double volume = (double)(held * at.remaining) * later_volume(self, at.place);
-    double even = pow(volume, 1.0 / (is_padded ? (passes + 1) / 2 : passes)) / (double)held;
+    double even =
+        elementary_pow(volume, 1.0 / (is_padded ? (passes + 1) / 2 : passes)) / (double)held;
     int64_t best[BRANCHES];
     double distances[BRANCHES];
     int count = 0;
@@ -151,7 +155,7 @@ static void branch(splitting *self, position at, bool shares) {
             held * least_points(length, is_real_piece(self, at, length)) > self->capacity)
             continue;
         /* An axis left whole keeps its natural order, so that is always tried. */
-        double distance = length == at.remaining ? -1 : fabs(log((double)length / even));
+        double distance = length == at.remaining ? -1 : fabs(elementary_log((double)length / even));
         int place = count;
         for (; place > 0 && distances[place - 1] > distance; place--) {
             if (place < BRANCHES) {
@@ -178,7 +182,7 @@ static void cut(splitting *self, position at) {
     int axis = self->axes[at.place];
     int passes_left = self->passes - at.pass - 1 - at.returning;
     bool may_share = at.held > 0 && at.remaining == length_of(self, axis) && !self->padded[axis];
-    double room = pow((double)self->capacity, passes_left) *
+    double room = elementary_pow((double)self->capacity, passes_left) *
                   (may_share ? (double)self->capacity / (double)at.held : 1);
     double volume = (double)at.remaining * later_volume(self, at.place);
     if (passes_left < 0 || volume > 2 * room || self->steps++ > MOST_STEPS ||

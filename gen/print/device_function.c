@@ -39,7 +39,7 @@ static void speak(function_printer *self, const char *pattern, const ir_buffer *
     }
 }
 
-static void say_real(printer *base, long double value) {
+static void say_real(printer *base, double value) {
     say_definition(base, &(ir_node){.op = IR_CONSTANT, .type = IR_REAL, .real = value});
 }
 
@@ -129,13 +129,13 @@ static void open_transform(printer *base) {
 }
 
 /* Multiplies the real parts by `factor`, and the imaginary parts by `sign` times that. */
-static void scale_values(function_printer *self, long double factor, int sign) {
+static void scale_values(function_printer *self, double factor, int sign) {
     printer *base = &self->base;
     if (factor == 1 && sign == 1)
         return;
     speak(self, self->words->loop, NULL, 0);
     for (int lane = 0; lane < 2; lane++) {
-        long double own = lane ? sign * factor : factor;
+        double own = lane ? sign * factor : factor;
         if (own == 1)
             continue;
         say(base, "        %s[j].%s *= ", self->words->values, lane ? "y" : "x");
@@ -153,7 +153,7 @@ static void define_direction(function_printer *self, bool is_inverse) {
     open_function(self, is_inverse ? "inverse" : "forward");
     scale_values(self, 1, is_inverse ? -1 : 1);
     say(&self->base, "    %s_unscaled(%s);\n", self->name, self->words->arguments);
-    scale_values(self, problem_scale(&task), is_inverse ? -1 : 1);
+    scale_values(self, problem_precise_scale(&task).high, is_inverse ? -1 : 1);
     say(&self->base, "}\n");
 }
 

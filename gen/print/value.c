@@ -57,9 +57,9 @@ static void put_integer(printer *self, int64_t value, ir_type type) {
                 type == IR_WIDE ? self->language->wide_suffix : "");
 }
 
-static void put_real(printer *self, long double value) {
+static void put_real(printer *self, double value) {
     size_t start = self->out->length;
-    double rounded = self->is_double ? (double)value : (float)value;
+    double rounded = self->is_double ? value : (float)value;
     /* To nine digits the largest float rounds up, and in WGSL that is an overflow. */
     if (!self->is_double && fabs(rounded) == FLT_MAX)
         rounded = copysign(3.40282346e38, rounded);

@@ -125,9 +125,8 @@ static void read_step(lua_State *lua, const functions *self, step *each) {
     each->line = (int)integer_of(lua, "line");
     if (each->op == STEP_SCALAR || each->op == STEP_READ)
         each->extra = &self->extras[integer_of(lua, "extra") - 1];
-    while (each->op == STEP_CALL && each->integer < CALL_COUNT - 1 &&
-           strcmp(calls[each->integer].name, string_of(lua, "call")) != 0)
-        each->integer++;
+    if (each->op == STEP_CALL)
+        each->integer = call_named(string_of(lua, "call"));
 }
 
 static bool read_trace(lua_State *lua, const functions *self, trace *each) {

@@ -2,6 +2,7 @@
  * is in reach, and it reports every failure at the user's file and line. */
 #include "gen/trace/trace.h"
 
+#include "gen/support/elementary.h"
 #include "gen/support/quota.h"
 
 #include <lauxlib.h>
@@ -120,9 +121,22 @@ static int require_module(lua_State *lua) {
     return 1;
 }
 
+/* host.call(name, a, b): one of gen/ir/calls.h, on plain numbers. */
+static int call_on_numbers(lua_State *lua) {
+    ir_call call = call_named(luaL_checkstring(lua, 1));
+    lua_pushnumber(lua, call_folded(call, luaL_checknumber(lua, 2), luaL_optnumber(lua, 3, 0)));
+    return 1;
+}
+
+static int log_in_base(lua_State *lua) {
+    lua_pushnumber(lua, elementary_log_in_base(luaL_checknumber(lua, 1), luaL_checknumber(lua, 2)));
+    return 1;
+}
+
 static int open_host(lua_State *lua) {
     static const luaL_Reg members[] = {
-        {"enter", enter}, {"start_clock", start_clock}, {"line", current_line}, {NULL, NULL}};
+        {"enter", enter},          {"start_clock", start_clock}, {"line", current_line},
+        {"call", call_on_numbers}, {"log_in_base", log_in_base}, {NULL, NULL}};
     luaL_newlib(lua, members);
     lua_pushinteger(lua, TRACE_STEPS);
     lua_setfield(lua, -2, "most_steps");

@@ -24,7 +24,7 @@ function Convolution.new(outer)
   local ranks = outer.ranks
   local digits = digit.for_factors(outer.factor.inner, outer.axis, function(_, late)
     -- However long the padding, these rank below the digit that comes after `outer`.
-    local weight = late ^ 0.5
+    local weight = math.sqrt(late)
     return {
       input = ranks.input * weight,
       output = ranks.output * weight,

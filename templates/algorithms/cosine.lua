@@ -31,7 +31,7 @@ local twiddle = require("twiddle")
 ---@field gather fun(j: Value, live: Truth, x: Value[]): Complex
 ---@field results fun(k: Value, live: Truth, V: Complex): Term[]
 
-local ROOT_TWO = 2 ^ 0.5
+local ROOT_TWO = math.sqrt(2)
 
 ---@param condition Truth?
 ---@param value Value

@@ -1,6 +1,7 @@
 /* The longest lengths that a GPU holds, for which a full reference would take minutes. The input is
  * a few scattered impulses, whose transform is a short sum at any frequency, and stretches all over
  * the output are compared with that. */
+#include "fftgen-tools.h"
 #include "gen/ir/roots.h"
 #include "tests/support/verdict.h"
 
@@ -43,12 +44,12 @@ static fftgen_status write_input(fftgen_device *device, const problem *task, fft
     return FFTGEN_OK;
 }
 
-static exact expected_at(const impulse *impulses, int64_t k, int64_t n) {
-    exact sum = {0, 0};
+static fftgen_exact expected_at(const impulse *impulses, int64_t k, int64_t n) {
+    fftgen_exact sum = {0, 0};
     for (int i = 0; i < IMPULSES; i++) {
         exact root = root_of_unity(impulses[i].index * k % n, n);
-        sum.re += impulses[i].value[0] * root.re - impulses[i].value[1] * root.im;
-        sum.im += impulses[i].value[0] * root.im + impulses[i].value[1] * root.re;
+        sum.re += impulses[i].value[0] * root.re.high - impulses[i].value[1] * root.im.high;
+        sum.im += impulses[i].value[0] * root.im.high + impulses[i].value[1] * root.re.high;
     }
     return sum;
 }
@@ -63,7 +64,7 @@ static fftgen_status measure_error(fftgen_device *device, const problem *task, f
         float got[STRETCH_POINTS][2];
         TRY(fftgen_buffer_read(device, at_offset(out, start * 8), got, sizeof got));
         for (int i = 0; i < STRETCH_POINTS; i++) {
-            exact want = expected_at(impulses, start + i, task->shape[0]);
+            fftgen_exact want = expected_at(impulses, start + i, task->shape[0]);
             wrong += powl(got[i][0] - want.re, 2) + powl(got[i][1] - want.im, 2);
             whole += want.re * want.re + want.im * want.im;
         }

@@ -3,6 +3,7 @@ tap_programs += tests/gen/device_function.t tests/gen/expansion.t tests/gen/func
 	tests/gen/function_places.t tests/gen/function_ranges.t tests/gen/function_values.t \
 	tests/gen/locale.t tests/gen/nvrtc.t tests/gen/planner.t tests/gen/printers.t \
 	tests/gen/regions.t tests/gen/sandbox.t tests/gen/schedule.t tests/gen/simplifier.t
+tap_programs += tests/gen/numbers.t
 tap_scripts += tests/gen/sample.sh
 tap_data += tests/gen/regions/main.lua
 

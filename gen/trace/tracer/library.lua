@@ -10,35 +10,20 @@ local complex, is_complex, parts = values.complex, values.is_complex, values.par
 local library = { pi = math.pi, huge = math.huge, sqrt = scalars.sqrt }
 
 local absolute = scalars.absolute
-local exponential = unary("exp", math.exp)
-local logarithm = unary("log", math.log)
+local exponential = unary("exp")
+local logarithm = unary("log")
 local larger = scalars.larger
-local hypotenuse = binary("hypot", function(a, b)
-  local size = math.max(math.abs(a), math.abs(b))
-  if size == 0 or size == math.huge then
-    return size
-  end
-  return size * math.sqrt((a / size) ^ 2 + (b / size) ^ 2)
-end)
+local hypotenuse = binary("hypot")
 local whole = unary("to_integer", math.tointeger, "integer")
 local nearest = unary("rint", function(x)
   local below = math.floor(x)
   return (x - below > 0.5 or (x - below == 0.5 and below % 2 == 1)) and below + 1 or below
 end)
 
-library.sin = unary("sin", math.sin)
-library.cos = unary("cos", math.cos)
-library.atan2 = binary("atan2", math.atan)
-library.tanh = unary("tanh", function(x)
-  if math.abs(x) < 1 then
-    local fraction = 0 -- Lambert's, since the exponentials would cancel
-    for odd = 21, 3, -2 do
-      fraction = x * x / (odd + fraction)
-    end
-    return x / (1 + fraction)
-  end
-  return 1 - 2 / (math.exp(2 * x) + 1)
-end)
+library.sin = unary("sin")
+library.cos = unary("cos")
+library.atan2 = binary("atan2")
+library.tanh = unary("tanh")
 
 function library.complex(re, im) return complex(re, im or 0) end
 
@@ -67,14 +52,14 @@ function library.log(x, base)
   if base and (steps.is_traced(x) or steps.is_traced(base)) then
     return logarithm(x) * (1 / logarithm(base))
   end
-  return base and math.log(x, base) or logarithm(x)
+  return base and host.log_in_base(scalars.real(x), scalars.real(base)) or logarithm(x)
 end
 
 function library.log2(x) return library.log(x, 2) end
 
 function library.log10(x) return library.log(x, 10) end
 
-function library.pow(x, y) return x ^ y end
+library.pow = values.power
 
 function library.tan(x) return library.sin(x) / library.cos(x) end
 

@@ -1,4 +1,5 @@
 --- Arithmetic on integers, reals and conditions. What is known already is left to Lua.
+local host = require("host")
 local steps = require("steps")
 
 local fail, is_traced, kind_of, record = steps.fail, steps.is_traced, steps.kind, steps.record
@@ -42,22 +43,27 @@ end
 ---@return boolean
 function scalars.are_integers(a, b) return kind_of(a) == "integer" and kind_of(b) == "integer" end
 
---- One of gen/ir/calls.h, which `known` stands in for on plain numbers.
+--- One of gen/ir/calls.h. On plain numbers `known` stands in for it, or else the generator's own
+--- function, since the results of Lua's vary with the platform.
 ---@param name string
----@param known function
+---@param known function?
 ---@param kind Kind?
 ---@return fun(a: any): any
 function scalars.unary(name, known, kind)
   return function(a)
     a = scalars.real(a)
-    return is_traced(a) and record({ op = "call", call = name, kind = kind or "real" }, a)
-      or known(a)
+    if is_traced(a) then
+      return record({ op = "call", call = name, kind = kind or "real" }, a)
+    elseif known then
+      return known(a)
+    end
+    return host.call(name, a)
   end
 end
 
 --- Likewise. If `integer_op` is given, it is the step for two integers.
 ---@param name string? nil if reals take that step too
----@param known function
+---@param known function?
 ---@param integer_op string?
 ---@param kind Kind? the result's, if it is not that of the operands
 ---@return fun(a: any, b: any): any
@@ -70,8 +76,10 @@ function scalars.binary(name, known, integer_op, kind)
     end
     if is_traced(a) or is_traced(b) then
       return record(step, a, b)
+    elseif known then
+      return known(a, b)
     end
-    return known(a, b)
+    return host.call(name, a, b)
   end
 end
 
@@ -81,7 +89,7 @@ scalars.add = binary(nil, function(a, b) return a + b end, "add")
 scalars.subtract = binary(nil, function(a, b) return a - b end, "subtract")
 scalars.multiply = binary(nil, function(a, b) return a * b end, "multiply")
 scalars.divide = binary("divide", function(a, b) return a / b end)
-scalars.power = binary("pow", function(a, b) return a ^ b end)
+scalars.power = binary("pow")
 scalars.minimum = binary("fmin", math.min, "minimum")
 scalars.less = binary("below", function(a, b) return a < b end, "less", "condition")
 scalars.equal = binary("same", function(a, b) return a == b end, "equal", "condition")

@@ -2,7 +2,8 @@
 --- true, so `if x == 0` would quietly take one branch for all points. The text is therefore
 --- rewritten, on the same lines, so that comparisons and tests of truth go through metamethods:
 --- `a < b` becomes `a |_LESS| b`, and `c then` becomes `c |_TEST then`. No operator binds between
---- `|` and `<`.
+--- `|` and `<`. Likewise `a ^ b` becomes `a ^_POWER^ b`, since on plain numbers Lua would call the C
+--- library, whose result varies with the platform.
 local scalars = require("scalars")
 local steps = require("steps")
 local values = require("values")
@@ -16,7 +17,8 @@ local source = {}
 ---@type table<string, table>
 source.markers = {}
 
---- What `a | marker` does, by marker, and what `pending | b` does, by the result of that.
+--- What `a | marker` does, by marker, and what the result of that, or of `_POWER ^ b`, does with its
+--- other operand.
 ---@type table<table, fun(value: any): any>, table<table, fun(value: any): any>
 local after, before = {}, setmetatable({}, { __mode = "k" })
 
@@ -44,7 +46,24 @@ local function test(value)
   return value
 end
 
-local Marker = { __bor = operators.__bor, __pow = function(_, value) return test(value) end }
+local Marker = { __bor = operators.__bor }
+
+---@param a any
+---@param b any
+---@return any
+function operators.__pow(a, b)
+  if rawequal(a, source.markers._TEST) then
+    return test(b)
+  elseif rawequal(a, source.markers._POWER) then
+    local pending = setmetatable({}, Marker)
+    before[pending] = function(base) return values.power(base, b) end
+    return pending
+  end
+  return before[b](a)
+end
+
+Marker.__pow = operators.__pow
+source.markers._POWER = setmetatable({}, Marker)
 
 ---@param name string
 ---@param action fun(value: any): any
@@ -61,6 +80,7 @@ local replacements = {
   ["and"] = " |_TEST and",
   ["or"] = " |_TEST or",
   ["not"] = "not _TEST^ ",
+  ["^"] = " ^_POWER^ ",
 }
 
 ---@param sign string

@@ -98,7 +98,14 @@ local function product_of(a, count)
   return count % 2 == 0 and half * half or half * half * a
 end
 
-function operators.__pow(a, b)
+--- a ^ b, of values or of plain numbers.
+---@param a any
+---@param b any
+---@return any
+function values.power(a, b)
+  if type(a) == "number" and type(b) == "number" then
+    return scalars.power(a, b)
+  end
   local count = type(b) == "number" and math.tointeger(b)
   if not count or count > LONGEST_PRODUCT or count < -LONGEST_PRODUCT then
     return b == 0.5 and scalars.sqrt(a) or scalars.power(a, b)
