@@ -1,7 +1,7 @@
 ## Timing, the libraries that fftgen is compared with, and the programs that study it.
 
 EXTRA_DIST += bench/suite.tsv bench/layouts.tsv bench/report.py bench/fusion.tsv bench/fusion.py \
-	bench/python_calls.py bench/real.txt
+	bench/python_calls.py bench/real.txt bench/unseen.txt bench/draw_problems.py
 
 if GENERATOR
 libtools_la_SOURCES += \
@@ -17,7 +17,7 @@ bench_tuning_SOURCES = \
 bench_tuning_LDADD = $(internal_libs)
 if HAVE_CUDA
 tap_helpers += bench/replays
-bench_replays_SOURCES = bench/studies/graph_timer.c bench/studies/graph_timer.h \
+bench_replays_SOURCES = bench/timing/replay.c bench/timing/replay.h \
 	bench/studies/replays.c
 bench_replays_LDADD = $(internal_libs)
 endif

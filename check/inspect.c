@@ -140,9 +140,17 @@ static fftgen_status compare_repeat(repeat *self, reference_sums *sums) {
     return find_stray_writes(self, true);
 }
 
+static bool has_whole_input(const repeat *self) {
+    return !self->output_only && !self->trial->options.sample;
+}
+
 static fftgen_status inspect_repeat(repeat *self, int64_t index, reference_sums *sums) {
     TRY(read_repeat(self, index));
-    TRY(find_stray_writes(self, false));
+    /* Even a transform that may overwrite its input must leave the gaps in it. */
+    if (self->items.overwrites && has_whole_input(self))
+        forgive(self, &self->items.in, self->trial->in);
+    if (!self->items.overwrites || has_whole_input(self))
+        TRY(find_stray_writes(self, false));
     if (index > 0 && operands_tell_items_apart(&self->trial->operands))
         return FFTGEN_OK;
     reference_sums these = {0};

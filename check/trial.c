@@ -287,9 +287,11 @@ static fftgen_status describe_launch(trial *self, const fftgen_plan *plan, fftge
 }
 
 static fftgen_status load(trial *self, bool outputs_too) {
-    for (int r = 0; r < self->region_count; r++)
-        if (!self->is_loaded || (outputs_too && self->regions[r].is_output))
+    for (int r = 0; r < self->region_count; r++) {
+        bool is_written = self->regions[r].is_output || self->bound.overwrites;
+        if (!self->is_loaded || (outputs_too && is_written))
             TRY(load_region(self, &self->regions[r]));
+    }
     self->is_loaded = true;
     return FFTGEN_OK;
 }

@@ -143,6 +143,8 @@ static fftgen_status fill_launch(json_t *launch, const ir_kernel *kernel,
         TRY(put(launch, "shared", json_integer(kernel_shared_bytes(kernel))));
     if (kernel->cluster > 1)
         TRY(put(launch, "cluster", json_integer(kernel->cluster)));
+    if (kernel_has(kernel, IR_AWAIT_EARLIER))
+        TRY(put(launch, "awaits", json_true()));
     if (kernel->clear)
         TRY(put(launch, "clear", json_string(kernel->clear)));
     TRY(put(launch, "arguments", json_array()));

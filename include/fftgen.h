@@ -77,12 +77,13 @@ typedef struct fftgen_profile {
     int64_t memory_bytes;
     int64_t binding_bytes; /* most of one buffer that a kernel can reach */
     int64_t memory_rate;   /* the most bytes that its memory moves in a multiprocessor's cycle */
+    int64_t f64_cost;      /* the operations in f32 that take as long as one in f64 */
 } fftgen_profile;
 
 #define FFTGEN_PROFILE_INIT                                                                        \
     {                                                                                              \
         sizeof(fftgen_profile), "", "", "", FFTGEN_CUDA, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, \
-            0, 0                                                                                   \
+            0, 0, 0                                                                                \
     }
 
 /* Describes the devices present, best first. Past the last one it returns FFTGEN_NO_DEVICE. */

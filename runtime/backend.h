@@ -28,6 +28,7 @@ typedef struct {
     /* Calls may have other numbers of threads, within what the source allows, and less shared
      * memory. */
     bool is_general;
+    bool awaits_earlier; /* it waits for the kernel before it, so it may be started sooner */
 } kernel_request;
 
 /* Zero where the API does not say. */

@@ -57,7 +57,8 @@ static fftgen_status compile_launch(const compiled_kernel *self, void **kernel,
                               .cluster = launch->cluster,
                               .buffer_count = launch->buffer_count,
                               .scalar_count = launch->scalar_count,
-                              .is_general = launch->is_general};
+                              .is_general = launch->is_general,
+                              .awaits_earlier = launch->awaits_earlier};
     if (launch->is_general && launch->shared_bytes > 0)
         request.shared_bytes = (int)device->profile.shared_bytes;
     for (int i = 0; i < launch->buffer_count; i++)

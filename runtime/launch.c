@@ -57,8 +57,8 @@ static fftgen_status find_address(launch_job *job, int index, fftgen_buffer buff
     return FFTGEN_OK;
 }
 
-static bool is_written(int index) {
-    return index >= PLANE_OUT && index <= PLANE_WORKSPACE;
+static bool is_written(const launch_job *job, int index) {
+    return index <= PLANE_WORKSPACE && (index >= PLANE_OUT || job->problem->overwrites);
 }
 
 /* Finds the bytes [first, end) around the handle that the caller allows. */
@@ -108,6 +108,8 @@ static fftgen_status attach(launch_job *job, int index, fftgen_buffer buffer, in
                          "the buffer `%s` is too small: it has %" PRId64
                          " bytes, and the launch spans bytes %" PRId64 " to %" PRId64,
                          name, allowed, first, end);
+    array->lowest = first - buffer.offset;
+    array->highest = end - buffer.offset;
     TRY(find_address(job, index, buffer));
     if (job->values[VALUE_ADDRESS + index] % alignment != 0)
         return error_set(FFTGEN_INVALID, "the buffer `%s` is not aligned to %d bytes", name,
@@ -194,7 +196,7 @@ static void place(const launch_job *job, int index, placed_array *placed) {
 /* In place, a transform reads all of its input before it writes over any of it. So its real plane
  * may lie over its own imaginary one, but over no other transform's. */
 static overlap_rule rule_between(const launch_job *job, int one, int written) {
-    if (one >= PLANE_OUT || written == PLANE_WORKSPACE)
+    if (one >= PLANE_OUT || written < PLANE_OUT || written == PLANE_WORKSPACE)
         return OVERLAP_NONE;
     if (!job->problem->in_place)
         return OVERLAP_OUT_OF_PLACE;
@@ -204,16 +206,23 @@ static overlap_rule rule_between(const launch_job *job, int one, int written) {
 /* Makes a placed array one run of bytes, from the first that it spans to the last. */
 static void take_span(const launch_job *job, int index, placed_array *placed) {
     const launch_array *array = &job->arrays[index];
-    int64_t travel = index < PLANE_WORKSPACE ? (job->batch - 1) * array->step : 0;
-    int64_t first = array->first + least(travel, 0);
-    placed->position += first;
-    placed->element_bytes = array->end + greatest(travel, 0) - first;
+    placed->position += array->lowest;
+    placed->element_bytes = array->highest - array->lowest;
     placed->batch_dims = placed->dim_count = 0;
+}
+
+/* The usual case, which is quick to see where handles are addresses. */
+static bool lie_apart(const launch_array *a, const launch_array *b) {
+    return !a->memory && !b->memory &&
+           (a->position + a->highest <= b->position + b->lowest ||
+            b->position + b->highest <= a->position + a->lowest);
 }
 
 static fftgen_status check_pair(const launch_job *job, int one, int written) {
     placed_array pair[2];
     overlap_rule rule = rule_between(job, one, written);
+    if (rule != OVERLAP_IN_PLACE && lie_apart(&job->arrays[one], &job->arrays[written]))
+        return FFTGEN_OK;
     place(job, one, &pair[0]);
     place(job, written, &pair[1]);
     fftgen_status status = overlap_check(&pair[0], &pair[1], rule);
@@ -236,12 +245,12 @@ static fftgen_status locate(launch_job *job, int index) {
     int64_t origin = api->has_addresses ? (int64_t)(uintptr_t)array->buffer.handle : 0;
     array->memory = api->has_addresses ? NULL : array->buffer.handle;
     /* A later launch may read back what an earlier one wrote to the output. */
-    bool reads = !is_written(index) || index == PLANE_WORKSPACE ||
-                 form->launch_count - form->setup_count > 1;
+    bool reads =
+        index < PLANE_OUT || index >= PLANE_WORKSPACE || form->launch_count - form->setup_count > 1;
     fftgen_status status = FFTGEN_OK;
     if (api->locate)
-        status =
-            api->locate(array->buffer.handle, reads, is_written(index), &array->memory, &origin);
+        status = api->locate(array->buffer.handle, reads, is_written(job, index), &array->memory,
+                             &origin);
     if (status != FFTGEN_OK)
         return error_set(status, "the buffer `%s`: %s", name_of(job, index), fftgen_error());
     array->position = origin + array->buffer.offset;
@@ -254,9 +263,10 @@ static fftgen_status check_overlaps(launch_job *job) {
         if (job->arrays[i].buffer.handle)
             TRY(locate(job, i));
     }
-    for (int other = PLANE_OUT; other <= PLANE_WORKSPACE; other++) {
-        for (int one = 0; job->arrays[other].buffer.handle && one < count; one++) {
-            if (job->arrays[one].buffer.handle && (one < other || !is_written(one)))
+    for (int other = 0; other <= PLANE_WORKSPACE; other++) {
+        bool is_at_risk = job->arrays[other].buffer.handle && is_written(job, other);
+        for (int one = 0; is_at_risk && one < count; one++) {
+            if (job->arrays[one].buffer.handle && (one < other || !is_written(job, one)))
                 TRY(check_pair(job, one, other));
         }
     }

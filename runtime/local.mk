@@ -15,7 +15,7 @@ include_HEADERS += include/fftgen-cuda.h
 libruntime_la_SOURCES += \
 	runtime/cuda/compiler.c runtime/cuda/compiler.h runtime/cuda/device.c \
 	runtime/cuda/driver.c runtime/cuda/graph.c runtime/cuda/kernel.c runtime/cuda/ledger.c \
-	runtime/cuda/ledger.h runtime/cuda/memory.c runtime/cuda/shared.h runtime/cuda/stream.c
+	runtime/cuda/ledger.h runtime/cuda/memory.c runtime/cuda/own_kernels.c runtime/cuda/shared.h runtime/cuda/stream.c
 endif
 
 if HAVE_OPENCL

@@ -102,6 +102,8 @@ typedef struct {
     int64_t step;
     int64_t first; /* of one item, from its index 0 */
     int64_t end;
+    int64_t lowest; /* the same two for the whole batch */
+    int64_t highest;
 } launch_array;
 
 /* A launch on its way to the device. */

@@ -27,15 +27,16 @@ fftgen_status rounds_size(const fftgen_plan *plan, const manifest_variant *form,
     int64_t reach = device_reach(plan->device);
     int64_t limit = plan->workspace_limit ? least(plan->workspace_limit, reach) : reach;
     TRY(workspace_for(form, values, *most, bytes));
-    if (*bytes <= limit)
+    int64_t aim = problem_is_frugal(&plan->form.problem) ? least(limit, FRUGAL_WORKSPACE) : limit;
+    if (*bytes <= aim)
         return FFTGEN_OK;
-    /* Bisects for the most items whose workspace is within the limit. */
+    /* Bisects for the most items whose workspace is within that. One item may exceed it. */
     int64_t too_many = *most;
     *most = 1;
     while (too_many - *most > 1) {
         int64_t middle = *most + (too_many - *most) / 2;
         TRY(workspace_for(form, values, middle, bytes));
-        if (*bytes <= limit)
+        if (*bytes <= aim)
             *most = middle;
         else
             too_many = middle;

@@ -34,8 +34,7 @@ local function prepare(spec, passes, memory, first_free)
       source = memory:side("input")
     end
     if pass.next then
-      local cache = index < #passes and "keep" or nil
-      sink = scratch.array(memory, assert(pass.next.spec.region), after, first_free, cache)
+      sink = scratch.array(memory, assert(pass.next.spec.region), after, first_free, "keep")
     else
       sink = memory:side("output")
     end

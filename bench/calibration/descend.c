@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_VALUES 64
-#define ROUNDS 30
+#define MOST_VALUES 96
+#define ROUNDS 20
 #define STEP_SIZES 5 /* from 60% down to 4%, and then round again */
 
 static double penalty(const double *values, const double *start, int count) {

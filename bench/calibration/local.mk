@@ -1,7 +1,11 @@
 if GENERATOR
 tap_data += bench/calibration/data bench/calibration/problems.txt gen/model/fitted.c
-tap_helpers += bench/calibration/measure bench/calibration/fit
+if HAVE_CUDA
+tap_helpers += bench/calibration/measure
+bench_calibration_measure_SOURCES = bench/calibration/measure.c bench/timing/replay.c
 bench_calibration_measure_LDADD = $(internal_libs)
+endif
+tap_helpers += bench/calibration/fit
 bench_calibration_fit_SOURCES = bench/calibration/data.c bench/calibration/descend.c \
 	bench/calibration/fit.c bench/calibration/fit.h bench/calibration/fit_error.c \
 	bench/calibration/fit_model.c

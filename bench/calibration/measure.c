@@ -2,29 +2,41 @@
  *
  *     measure DEVICE < problems.txt > data/CARD.jsonl
  *
- * The first line of output is {"device": PROFILE}. Each other line is one problem:
+ * The first line of output is {"device": PROFILE, "copy_rate": BYTES}, with the bytes that a large
+ * copy reads and writes in a microsecond. Each other line is one problem:
  *
- *     {"problem": TEXT, "copy_us": TIME, "schedules": [[TEXT, TIME, REGISTERS, SPILL_BYTES], ...]}
+ *     {"problem": TEXT, "schedules": [[TEXT, TIME, REGISTERS, SPILL_BYTES], ...]}
  *
- * Times are in microseconds. Unlike a search, it times slow schedules and those that spill as
- * carefully as fast ones, since the model must learn to avoid them. */
+ * Times are in microseconds, from replays of a CUDA graph. Unlike a search, it times slow schedules
+ * and those that spill as carefully as fast ones, since the model must learn to avoid them. */
+#include "bench/timing/replay.h"
 #include "bench/timing/rig.h"
 #include "format/device/profile.h"
+#include "runtime/thread.h"
 #include "tune/field.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#define FAVOURITES 24
-#define NEIGHBOURS 12
-#define DRAWS 6
-#define WORST_DRAWN 2 /* times the best estimate: slower schedules mostly take long to compile */
-#define AHEAD 3       /* problems that are being compiled at once */
+#define FAVOURITES 14
+#define OUTSIDERS 10 /* spread over the list that those come first in */
+#define LISTED 160
+#define NEIGHBOURS 8
+#define DRAWS 3
+#define WORST_DRAWN                                                                                \
+    1.6         /* times the best estimate: slower schedules mostly take long to compile           \
+                 */
+#define AHEAD 5 /* problems that are being compiled at once */
+#define SECONDS_OF_A_REPLAY 0.0002
+#define LARGE_COPY "c2c f32 65536 batch=1024"
 
+/* Until its thread is joined, it is that thread's alone. */
 typedef struct {
     job job;
     field builders;
+    pthread_t thread;
+    fftgen_status status;
 } subject;
 
 static fftgen_status enter_new(subject *self, const candidate *each) {
@@ -51,9 +63,11 @@ static fftgen_status enter_some(subject *self, candidate_list *list, size_t coun
 static fftgen_status enter_schedules(subject *self) {
     generate_request request = job_request(&self->job, NULL);
     candidate_list list;
-    TRY(generate_candidates(&request, FAVOURITES, &list));
+    TRY(generate_candidates(&request, LISTED, &list));
     double worst = WORST_DRAWN * list.items[0].trips;
-    TRY(enter_some(self, &list, FAVOURITES, INFINITY));
+    for (size_t i = 0; i < FAVOURITES && i < list.count; i++)
+        TRY(enter_new(self, &list.items[i]));
+    TRY(enter_some(self, &list, OUTSIDERS, INFINITY));
     request.schedule = self->builders.entrants->schedule;
     TRY(generate_neighbours(&request, &list));
     TRY(enter_some(self, &list, NEIGHBOURS, worst));
@@ -70,30 +84,36 @@ static fftgen_status enter_schedules(subject *self) {
     return FFTGEN_OK;
 }
 
+static void *build_schedules(void *context) {
+    subject *self = context;
+    self->status = enter_schedules(self);
+    if (self->status != FFTGEN_OK)
+        fprintf(stderr, "measure: %s\n", fftgen_error());
+    for (bool is_idle = false; !is_idle;)
+        (void)field_take(&self->builders, &is_idle);
+    return NULL;
+}
+
 static fftgen_status start(fftgen_rig *rig, const char *words, subject *self) {
     TRY(job_start(&self->job, rig->device, words, NULL));
     TRY(rig_choose_batch(&self->job));
     TRY(field_start(&self->builders, &self->job, rig->device, INFINITY));
-    return enter_schedules(self);
+    if (!thread_start(&self->thread, build_schedules, self))
+        return error_set(FFTGEN_NO_MEMORY, "cannot start a thread");
+    return FFTGEN_OK;
 }
 
-static fftgen_status time_runner(fftgen_rig *rig, runner *timed) {
-    TRY(rig_race(rig, timed, 1, 3));
-    return rig_race(rig, timed, 1, timed->median < 1e-4 ? 25 : 5);
-}
-
-static fftgen_status time_schedules(fftgen_rig *rig, const subject *self, trial *data,
-                                    json_t *schedules) {
+static fftgen_status time_schedules(fftgen_rig *rig, const subject *self, json_t *schedules) {
+    fftgen_launch launch;
+    TRY(replay_arrays(&rig->pool, &self->job.problem, &launch));
     for (const entrant *each = self->builders.entrants; each; each = each->next) {
-        runner timed = {.plan = each->plan};
+        double seconds = 0;
         if (!each->plan)
             continue;
-        TRY(trial_launch(data, each->plan, &timed.launch));
-        TRY(time_runner(rig, &timed));
+        TRY(replay_plan(&rig->pool, each->plan, launch, SECONDS_OF_A_REPLAY, &seconds));
         kernel_usage usage = plan_usage(each->plan);
-        if (json_array_append_new(schedules,
-                                  json_pack("[s f i i]", each->schedule, 1e6 * timed.median,
-                                            usage.registers, usage.spill_bytes)))
+        if (json_array_append_new(schedules, json_pack("[s f i i]", each->schedule, 1e6 * seconds,
+                                                       usage.registers, usage.spill_bytes)))
             return error_no_memory();
     }
     return FFTGEN_OK;
@@ -109,35 +129,34 @@ static fftgen_status print_line(json_t *value) {
 }
 
 static fftgen_status finish(fftgen_rig *rig, subject *self) {
-    const problem *task = &self->job.problem;
-    for (bool is_idle = false; !is_idle;)
-        (void)field_take(&self->builders, &is_idle);
-    trial data;
-    runner copy = {0};
+    pthread_join(self->thread, NULL);
     text words = {0};
-    problem_print(task, &words);
+    problem_print(&self->job.problem, &words);
     json_t *schedules = json_array();
-    fftgen_status status =
-        trial_create(&data, &rig->pool, task, task->batch[0], &(check_options){.sample = true});
+    fftgen_status status = self->status ? error_set(self->status, "no schedules of %s", words.data)
+                                        : time_schedules(rig, self, schedules);
     if (status == FFTGEN_OK)
-        status = rig_prepare_floor(rig, &data.bound);
-    if (status == FFTGEN_OK)
-        status = time_runner(rig, &copy);
-    if (status == FFTGEN_OK)
-        status = time_schedules(rig, self, &data, schedules);
-    if (status == FFTGEN_OK)
-        status = print_line(json_pack("{ss sf sO}", "problem", text_string(&words), "copy_us",
-                                      1e6 * copy.median, "schedules", schedules));
+        status = print_line(
+            json_pack("{ss sO}", "problem", text_string(&words), "schedules", schedules));
     json_decref(schedules);
     text_free(&words);
-    trial_free(&data);
     field_free(&self->builders);
     return status;
 }
 
+static fftgen_status print_device(fftgen_rig *rig) {
+    problem large;
+    runner copy = {0};
+    TRY(problem_parse(LARGE_COPY, &large));
+    TRY(rig_prepare_floor(rig, &large));
+    TRY(rig_race(rig, &copy, 1, 15));
+    return print_line(json_pack("{so sf}", "device", profile_to_json(&rig->device->profile),
+                                "copy_rate", 2e-6 * (double)rig->floor.bytes / copy.median));
+}
+
 static fftgen_status measure_all(fftgen_rig *rig) {
     static subject subjects[AHEAD];
-    TRY(print_line(json_pack("{so}", "device", profile_to_json(&rig->device->profile))));
+    TRY(print_device(rig));
     size_t started = 0;
     size_t finished = 0;
     for (char line[1024]; fgets(line, sizeof line, stdin);) {

@@ -1,36 +1,47 @@
-/* usage: bench/replays LIST
+/* usage: bench/replays LIST [ENTRANT]...
  *
- * The time of one call for each problem of the list, on the first CUDA device, with no wisdom: by
- * specialised kernels, by general ones and by cuFFT. `fftgen check` checks the results. */
+ * The time of one call for each problem of the list, on the first CUDA device, and how the first
+ * entrant compares with the others. `fftgen check` checks the results. */
 #include "bench/peers/peer.h"
-#include "bench/studies/graph_timer.h"
-#include "check/pool.h"
-#include "check/stored.h"
+#include "bench/timing/replay.h"
 #include "fftgen-tools.h"
-#include "format/support/numbers.h"
 #include "runtime/backend.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define MOST_PROBLEMS 256
+#define MOST_ENTRANTS 5
+#define SECONDS_OF_A_REPLAY 0.002
 
-enum { SPECIALISED, GENERAL, KINDS };
+typedef struct {
+    const char *name;
+    const peer *library; /* NULL for fftgen's own plans, which have the next two options */
+    fftgen_effort effort;
+    const char *wisdom;
+} entrant;
+
+static const entrant known[MOST_ENTRANTS] = {
+    {"untuned", NULL, FFTGEN_ESTIMATE, "none"}, {"general", NULL, FFTGEN_GENERAL, "none"},
+    {.name = "cufft", .library = &peer_cufft},  {.name = "vkfft", .library = &peer_vkfft},
+    {"tuned", NULL, FFTGEN_ESTIMATE, NULL},
+};
+#define USUAL_ENTRANTS 3 /* the first of those */
 
 typedef struct {
     char words[FFTGEN_PROBLEM_BYTES];
-    fftgen_plan *plans[KINDS];
+    fftgen_plan *plans[MOST_ENTRANTS];
+    double seconds[MOST_ENTRANTS]; /* 0 where it failed */
 } row;
 
 typedef struct {
     buffer_pool pool;
+    const entrant *entrants[MOST_ENTRANTS];
+    int entrant_count;
     row rows[MOST_PROBLEMS];
     int count;
-    double log_ratios[KINDS]; /* of each one's time to cuFFT's */
-    /* What is being timed. */
-    const fftgen_plan *plan;
-    fftgen_launch launch;
 } comparison;
 
 static fftgen_status add_row(void *context, const fftgen_list_row *listed) {
@@ -45,116 +56,122 @@ static fftgen_status add_row(void *context, const fftgen_list_row *listed) {
 }
 
 static void plan_rows(void *context, int part, int64_t begin, int64_t end) {
-    static const fftgen_effort efforts[KINDS] = {FFTGEN_ESTIMATE, FFTGEN_GENERAL};
     (void)part;
     comparison *self = context;
     for (row *each = self->rows + begin; each < self->rows + end; each++) {
-        for (int kind = 0; kind < KINDS; kind++) {
+        for (int i = 0; i < self->entrant_count; i++) {
             fftgen_plan_options options = FFTGEN_PLAN_OPTIONS_INIT;
-            options.effort = efforts[kind];
-            options.wisdom = "none";
-            if (fftgen_plan_create(self->pool.device, each->words, &options, &each->plans[kind]))
+            options.effort = self->entrants[i]->effort;
+            options.wisdom = self->entrants[i]->wisdom;
+            if (!self->entrants[i]->library &&
+                fftgen_plan_create(self->pool.device, each->words, &options, &each->plans[i]))
                 fprintf(stderr, "%s: %s\n", each->words, fftgen_error());
         }
     }
 }
 
-/* The buffer then holds finite numbers of either precision. */
-static fftgen_status fill_slot(comparison *self, int slot, int64_t bytes, fftgen_buffer *buffer) {
-    float noise[4096];
-    for (size_t i = 0; i < COUNT_OF(noise); i++)
-        noise[i] = (float)(random_bits(i) % 2001) / 1000 - 1;
-    bytes = round_up(bytes + 1, sizeof noise);
-    TRY(pool_reserve(&self->pool, slot, bytes, &(bool){false}));
-    *buffer = self->pool.slots[slot];
-    return pool_tile(&self->pool, *buffer, bytes, noise, sizeof noise);
-}
-
-static fftgen_status fill_sides(comparison *self, const problem *task) {
-    int64_t ends[2];
-    for (int side = 0; side < 2; side++)
-        problem_span(task, side ? &task->out : &task->in, &(int64_t){0}, &ends[side]);
-    self->launch = (fftgen_launch)FFTGEN_LAUNCH_INIT;
-    TRY(fill_slot(self, PLANE_IN, greatest(ends[0], ends[1]), &self->launch.in));
-    self->launch.out = self->launch.in;
-    return task->in_place ? FFTGEN_OK : fill_slot(self, PLANE_OUT, ends[1], &self->launch.out);
-}
-
-static fftgen_status run_plan(void *context) {
-    const comparison *self = context;
-    return fftgen_execute(self->plan, &self->launch);
-}
-
 static fftgen_status time_plan(comparison *self, const problem *task, const fftgen_plan *plan,
                                double *seconds) {
-    int64_t workspace_bytes = 0;
-    self->plan = plan;
-    TRY(fill_sides(self, task));
-    TRY(fftgen_plan_workspace_bytes(plan, &self->launch, &workspace_bytes));
-    TRY(fill_slot(self, SLOT_WORKSPACE, workspace_bytes, &self->launch.workspace));
-    return graph_time(self->pool.device, run_plan, self, seconds);
+    fftgen_launch launch;
+    TRY(replay_arrays(&self->pool, task, &launch));
+    return replay_plan(&self->pool, plan, launch, SECONDS_OF_A_REPLAY, seconds);
 }
 
-static fftgen_status time_cufft(comparison *self, const problem *task, double *seconds) {
+static fftgen_status time_peer(comparison *self, const problem *task, const peer *library,
+                               double *seconds) {
     void *state = NULL;
-    TRY(fill_sides(self, task));
-    fftgen_status status = peer_cufft.create(self->pool.device, task, &self->launch, &state);
+    if (!library->create)
+        return error_set(FFTGEN_UNSUPPORTED, "this build does not have it");
+    fftgen_launch launch;
+    TRY(replay_arrays(&self->pool, task, &launch));
+    fftgen_status status = library->create(self->pool.device, task, &launch, &state);
     if (status == FFTGEN_OK)
-        status = graph_time(self->pool.device, peer_cufft.run, state, seconds);
+        status = replay_time(self->pool.device, library->run, state, SECONDS_OF_A_REPLAY, seconds);
     if (state)
-        peer_cufft.destroy(state);
+        library->destroy(state);
     return status;
 }
 
-static fftgen_status compare(comparison *self, const row *each) {
+/* A peer may refuse a problem, which is then left out of the comparison with it. */
+static fftgen_status time_row(comparison *self, row *each) {
     problem task;
-    double seconds[KINDS];
-    double cufft = 0;
     TRY(problem_parse(each->words, &task));
-    TRY(time_cufft(self, &task, &cufft));
-    for (int kind = 0; kind < KINDS; kind++) {
-        TRY(time_plan(self, &task, each->plans[kind], &seconds[kind]));
-        self->log_ratios[kind] += log(seconds[kind] / cufft);
+    printf("%s", each->words);
+    for (int i = 0; i < self->entrant_count; i++) {
+        const peer *library = self->entrants[i]->library;
+        if (!library)
+            TRY(time_plan(self, &task, each->plans[i], &each->seconds[i]));
+        else if (time_peer(self, &task, library, &each->seconds[i]) != FFTGEN_OK)
+            fprintf(stderr, "%s: %s: %s\n", each->words, library->name, fftgen_error());
+        printf("\t%.2f", 1e6 * each->seconds[i]);
     }
-    printf("%s\t%.2f\t%.2f\t%.2f\t%s\n", each->words, 1e6 * seconds[SPECIALISED],
-           1e6 * seconds[GENERAL], 1e6 * cufft, fftgen_plan_schedule(each->plans[SPECIALISED]));
+    printf("\t%s\n", each->plans[0] ? fftgen_plan_schedule(each->plans[0]) : "");
     return FFTGEN_OK;
 }
 
+static void compare(const comparison *self, int rival) {
+    double logarithms = 0;
+    double worst = INFINITY;
+    const char *worst_words = "none";
+    int count = 0;
+    for (const row *each = self->rows; each < self->rows + self->count; each++) {
+        if (each->seconds[0] == 0 || each->seconds[rival] == 0)
+            continue;
+        double ratio = each->seconds[rival] / each->seconds[0];
+        logarithms += log(ratio);
+        count++;
+        worst_words = ratio < worst ? each->words : worst_words;
+        worst = fmin(worst, ratio);
+    }
+    printf("%s is %.3f times as fast as %s in the geometric mean of %d, and at least %.3f (%s)\n",
+           self->entrants[0]->name, exp(logarithms / count), self->entrants[rival]->name, count,
+           worst, worst_words);
+}
+
 static fftgen_status compare_all(comparison *self) {
-    printf("problem, on %s\tspecialised us\tgeneral us\tcuFFT us\tschedule\n",
-           self->pool.device->profile.name);
-    for (const row *each = self->rows; each < self->rows + self->count; each++)
-        TRY(compare(self, each));
-    printf("time over cuFFT's, in the geometric mean of %d: specialised %.3f, general %.3f\n",
-           self->count, exp(self->log_ratios[SPECIALISED] / self->count),
-           exp(self->log_ratios[GENERAL] / self->count));
+    printf("problem, on %s", self->pool.device->profile.name);
+    for (int i = 0; i < self->entrant_count; i++)
+        printf("\t%s us", self->entrants[i]->name);
+    printf("\tschedule\n");
+    for (row *each = self->rows; each < self->rows + self->count; each++)
+        TRY(time_row(self, each));
+    for (int rival = 1; rival < self->entrant_count; rival++)
+        compare(self, rival);
     return FFTGEN_OK;
 }
 
 static fftgen_status run(comparison *self, const char *list) {
-    void *stream = NULL;
     TRY(fftgen_list_read(list, add_row, self));
     TRY(fftgen_device_open("cuda", &self->pool.device));
     parallel_for(self->count, INT32_MAX, plan_rows, self);
-    TRY(peer_enter_cuda(self->pool.device, &stream));
-    fftgen_status status = compare_all(self);
-    peer_leave_cuda();
-    return status;
+    return compare_all(self);
+}
+
+static bool choose_entrants(comparison *self, char **names, int count) {
+    self->entrant_count = count > 0 ? count : USUAL_ENTRANTS;
+    for (int i = 0; i < self->entrant_count; i++) {
+        int found = count > 0 ? 0 : i;
+        while (count > 0 && found < MOST_ENTRANTS && strcmp(known[found].name, names[i]) != 0)
+            found++;
+        if (i == MOST_ENTRANTS || found == MOST_ENTRANTS)
+            return false;
+        self->entrants[i] = &known[found];
+    }
+    return true;
 }
 
 int main(int argc, char **argv) {
     static comparison self;
-    if (argc != 2) {
-        fputs("usage: bench/replays LIST\n", stderr);
+    if (argc < 2 || !choose_entrants(&self, argv + 2, argc - 2)) {
+        fputs("usage: bench/replays LIST [untuned|tuned|general|cufft|vkfft]...\n", stderr);
         return 2;
     }
     fftgen_status status = run(&self, argv[1]);
     if (status != FFTGEN_OK)
         fprintf(stderr, "%s\n", fftgen_error());
     for (const row *each = self.rows; each < self.rows + self.count; each++) {
-        for (int kind = 0; kind < KINDS; kind++)
-            fftgen_plan_destroy(each->plans[kind]);
+        for (int i = 0; i < self.entrant_count; i++)
+            fftgen_plan_destroy(each->plans[i]);
     }
     pool_free(&self.pool);
     fftgen_device_close(self.pool.device);

@@ -267,6 +267,8 @@ void transform_print(const transform *self, int way, char problem[TRANSFORM_TEXT
         append(problem, " inverse");
     if (way & RUNS_IN_PLACE)
         append(problem, " in-place");
+    else if (self->rank > 1 && transform_is_real(self) && is_complex(self, &self->in))
+        append(problem, " overwrite"); /* as NVIDIA's manual allows for any C2R */
     if (!self->in.embedding.is_given)
         return;
     long long strides[1 + TRANSFORM_MOST_RANK];

@@ -36,6 +36,7 @@ static const char problem_help[] =
     "  --norm N                none (default), backward (run's default), ortho or forward\n"
     "  --planar                real and imaginary parts lie in separate planes\n"
     "  --in-place              the output replaces the input\n"
+    "  --overwrite             the input may be destroyed, to save workspace\n"
     "  --arena                 every plane and the workspace lie in one buffer\n"
     "  --in-strides, --out-strides LIST   in elements, batch first; ? is left to the launch\n"
     "  --in-shape, --out-shape SHAPE      what is stored of each axis: A, A+B or S:E\n"

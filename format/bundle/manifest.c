@@ -161,6 +161,7 @@ static fftgen_status read_launch(reader *self, const json_t *object, manifest_la
     }
     launch->binaries = binaries;
     launch->is_general = json_is_true(json_object_get(object, "general"));
+    launch->awaits_earlier = json_is_true(json_object_get(object, "awaits"));
     launch->cluster = 1;
     TRY(read_number(object, "threads", 1, &launch->threads));
     TRY(read_number(object, "shared", 0, &launch->shared_bytes));

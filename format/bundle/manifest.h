@@ -65,6 +65,7 @@ typedef struct {
     int shared_bytes;
     int cluster;
     bool is_general;
+    bool awaits_earlier;
     formula blocks;
     formula clear;
     int buffer_count;

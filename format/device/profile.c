@@ -26,16 +26,16 @@ static const fftgen_profile built_in[] = {
      .shared_bytes = KIB(16), .binding_bytes = MIB(128)},
     {ANY_CUDA, .id = "sm_80", .name = "NVIDIA A100-SXM4-80GB", .architecture = 80, .units = 108,
      .unit_threads = 2048, .unit_shared_bytes = KIB(164), .shared_bytes = KIB(163),
-     .l2_bytes = MIB(40), .memory_bytes = GIB(80), .memory_rate = 1446},
+     .l2_bytes = MIB(40), .memory_bytes = GIB(80), .memory_rate = 1446, .f64_cost = 2},
     {ANY_CUDA, .id = "sm_86", .name = "NVIDIA GeForce RTX 3090", .architecture = 86, .units = 82,
      .unit_threads = 1536, .unit_shared_bytes = KIB(100), .shared_bytes = KIB(99),
-     .l2_bytes = MIB(6), .memory_bytes = GIB(24), .memory_rate = 552},
+     .l2_bytes = MIB(6), .memory_bytes = GIB(24), .memory_rate = 552, .f64_cost = 64},
     {ANY_CUDA, .id = "sm_89", .name = "NVIDIA GeForce RTX 4090", .architecture = 89, .units = 128,
      .unit_threads = 1536, .unit_shared_bytes = KIB(100), .shared_bytes = KIB(99),
-     .l2_bytes = MIB(72), .memory_bytes = GIB(24), .memory_rate = 400},
+     .l2_bytes = MIB(72), .memory_bytes = GIB(24), .memory_rate = 400, .f64_cost = 64},
     {ANY_CUDA, .id = "sm_90", .name = "NVIDIA H100 80GB HBM3", .architecture = 90, .cluster = 16,
      .units = 132, .unit_threads = 2048, .unit_shared_bytes = KIB(228), .shared_bytes = KIB(227),
-     .l2_bytes = MIB(50), .memory_bytes = GIB(80), .memory_rate = 1693},
+     .l2_bytes = MIB(50), .memory_bytes = GIB(80), .memory_rate = 1693, .f64_cost = 2},
 };
 
 /* So small that a few hundred points need several passes. */
@@ -84,6 +84,7 @@ static const field fields[] = {
     FIELD(memory_bytes, FIELD_NUMBER),
     FIELD(binding_bytes, FIELD_NUMBER),
     FIELD(memory_rate, FIELD_NUMBER),
+    FIELD(f64_cost, FIELD_NUMBER),
 };
 
 static json_t *field_to_json(const field *member, const fftgen_profile *profile) {

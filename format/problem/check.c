@@ -62,29 +62,61 @@ static fftgen_status check_span(const problem *self, const problem_side *side) {
     return FFTGEN_OK;
 }
 
-/* Refuses an output that might overlap itself. Each stride must be at least the span of all the
- * dimensions with smaller strides. */
-static fftgen_status check_output(const problem *self) {
+/* A side cannot overlap itself if each stride is at least the `reach` of all the dimensions with
+ * smaller strides. Finds the first `fault` against that. */
+static bool may_overlap(const problem *self, const problem_side *side, step *fault,
+                        int64_t *reach) {
     step_list steps = {.count = 0};
     for (int dim = 0; dim < problem_dims(self); dim++) {
         problem_step along[2];
-        for (int i = problem_steps(self, &self->out, dim, along); i-- > 0;) {
+        for (int i = problem_steps(self, side, dim, along); i-- > 0;) {
             /* A dimension with a `?` is left out until the launch gives its value. */
             if (along[i].extent > 1 && along[i].stride != PROBLEM_LATE)
                 add_step(&steps, (step){llabs(along[i].stride), along[i].extent, false});
         }
     }
-    int64_t reach = 1;
+    *reach = 1;
     for (int i = 0; i < steps.count; i++) {
-        step item = steps.items[i];
-        if (item.stride < reach)
-            return error_set(FFTGEN_INVALID,
-                             "the output overlaps itself: the stride %" PRId64
-                             " of a dimension of %" PRId64 " must be at least %" PRId64,
-                             item.stride, item.extent, reach);
-        reach += item.stride * (item.extent - 1);
+        *fault = steps.items[i];
+        if (fault->stride < *reach)
+            return true;
+        *reach += fault->stride * (fault->extent - 1);
     }
-    return FFTGEN_OK;
+    return false;
+}
+
+static fftgen_status check_output(const problem *self) {
+    step fault;
+    int64_t reach = 0;
+    if (!may_overlap(self, &self->out, &fault, &reach))
+        return FFTGEN_OK;
+    return error_set(FFTGEN_INVALID,
+                     "the output overlaps itself: the stride %" PRId64 " of a dimension of %" PRId64
+                     " must be at least %" PRId64,
+                     fault.stride, fault.extent, reach);
+}
+
+bool problem_may_write_input(const problem *self) {
+    if (!problem_is_frugal(self) || self->frames.hop || (self->overwrites && self->planar))
+        return false;
+    for (int axis = 0; axis < self->rank; axis++) {
+        if (self->in.blocks[axis].size)
+            return false;
+    }
+    if (!self->in.has_strides)
+        return true;
+    /* The answer must hold for every launch, and so for any count of the outermost batch. */
+    problem widest = *self;
+    widest.batch[0] = 1;
+    for (int dim = 0; dim < problem_dims(self); dim++) {
+        if (problem_stride(self, &self->in, dim) == PROBLEM_LATE ||
+            problem_extent(&widest, &self->in, dim) == PROBLEM_LATE)
+            return false;
+    }
+    step fault;
+    int64_t reach = 0;
+    return !may_overlap(&widest, &self->in, &fault, &reach) &&
+           llabs(self->in.batch_stride[0]) >= reach;
 }
 
 static int64_t byte_stride(const problem *self, const problem_side *side, int dim) {

@@ -213,6 +213,7 @@ static fftgen_status read_options(const problem_words *words, problem *self) {
     self->inverse = words->value[WORD_INVERSE] || kind == KIND_C2R;
     self->planar = words->value[WORD_PLANAR] != NULL;
     self->in_place = words->value[WORD_IN_PLACE] != NULL;
+    self->overwrites = words->value[WORD_OVERWRITE] && !self->in_place;
     self->arena = words->value[WORD_ARENA] != NULL;
     TRY(problem_read_functions("load", words->value[WORD_LOAD], &self->in));
     TRY(problem_read_functions("store", words->value[WORD_STORE], &self->out));

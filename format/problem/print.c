@@ -129,8 +129,8 @@ static void print_words(const problem *self, bool by_base_name, text *out) {
         text_printf(out, " inverse");
     if (self->norm != NORM_NONE)
         text_printf(out, " norm=%s", problem_norm_names[self->norm]);
-    text_printf(out, "%s%s%s", self->planar ? " planar" : "", self->in_place ? " in-place" : "",
-                self->arena ? " arena" : "");
+    text_printf(out, "%s%s%s%s", self->planar ? " planar" : "", self->in_place ? " in-place" : "",
+                self->overwrites ? " overwrite" : "", self->arena ? " arena" : "");
     print_strides(&written, &written.in, " in-strides=", out);
     print_strides(&written, &written.out, " out-strides=", out);
     print_windows(self, &self->in, " in-shape=", out);

@@ -91,6 +91,7 @@ typedef struct {
     problem_norm norm;
     bool planar;
     bool in_place;
+    bool overwrites; /* out of place, it may leave anything in the input */
     bool arena;
     problem_side in;
     problem_side out;
@@ -105,6 +106,17 @@ static inline bool problem_is_trigonometric(const problem *self) {
 static inline bool problem_is_convolution(const problem *self) {
     return self->kind == KIND_CONV || self->kind == KIND_CORR;
 }
+
+/* Such a problem keeps within FRUGAL_WORKSPACE bytes of workspace, if it can be done at all. */
+static inline bool problem_is_frugal(const problem *self) {
+    return self->in_place || self->overwrites;
+}
+
+#define FRUGAL_WORKSPACE (INT64_C(64) << 20)
+
+/* Whether a transform may keep unfinished results where its input's elements are. It may not if two
+ * of those could lie at one address. */
+bool problem_may_write_input(const problem *self);
 
 /* Parses and validates. What the text leaves open (`?`) is validated at launch. */
 fftgen_status problem_parse(const char *words, problem *self);

@@ -15,6 +15,7 @@ const char *const problem_word_names[WORD_COUNT + 1] = {
     [WORD_NORM] = "norm",
     [WORD_PLANAR] = "planar",
     [WORD_IN_PLACE] = "in-place",
+    [WORD_OVERWRITE] = "overwrite",
     [WORD_ARENA] = "arena",
     [WORD_IN_STRIDES] = "in-strides",
     [WORD_OUT_STRIDES] = "out-strides",
@@ -39,7 +40,8 @@ const char *const problem_word_names[WORD_COUNT + 1] = {
 
 bool problem_word_is_switch(problem_word word) {
     return word == WORD_INVERSE || word == WORD_PLANAR || word == WORD_IN_PLACE ||
-           word == WORD_ARENA || word == WORD_IN_REAL || word == WORD_OUT_REAL;
+           word == WORD_OVERWRITE || word == WORD_ARENA || word == WORD_IN_REAL ||
+           word == WORD_OUT_REAL;
 }
 
 /* Other libraries' names, for which the nearest spelling would be a wrong guess. NumPy's and

@@ -16,6 +16,7 @@ typedef enum {
     WORD_NORM,
     WORD_PLANAR,
     WORD_IN_PLACE,
+    WORD_OVERWRITE,
     WORD_ARENA,
     WORD_IN_STRIDES,
     WORD_OUT_STRIDES,

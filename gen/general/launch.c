@@ -95,9 +95,10 @@ static json_t *give_argument(const launch_setting *where, const route_step *step
 fftgen_status launch_describe(const launch_setting *where, const json_t *blank,
                               const route_step *step, const general_arguments *arguments,
                               json_t **launch) {
-    *launch = json_pack("{sO sO sO* sb si ss s[]}", "kernel", json_object_get(blank, "kernel"),
+    *launch = json_pack("{sO sO sO* sO* sb si ss s[]}", "kernel", json_object_get(blank, "kernel"),
                         "source", json_object_get(blank, "source"), "binaries",
-                        json_object_get(blank, "binaries"), "general", true, "threads",
+                        json_object_get(blank, "binaries"), "awaits",
+                        json_object_get(blank, "awaits"), "general", true, "threads",
                         arguments->threads, "blocks", arguments->blocks, "arguments");
     if (!*launch)
         return error_no_memory();

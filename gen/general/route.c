@@ -122,6 +122,29 @@ static bool output_holds_middle(const route *self, const whole_transform *whole)
            keeps_lines_apart(self, whole, axis_at(self, whole, 0));
 }
 
+/* The last pass then goes from the input to the output, which in place must be row to row. */
+static bool input_holds_middle(const route *self, const whole_transform *whole) {
+    const problem *task = self->task;
+    const strided_array *from = &whole->from.array;
+    const strided_array *to = &whole->to.array;
+    if (from->where.kind != MEMORY_IN || from->is_real || problem_is_convolution(task) ||
+        !problem_may_write_input(task))
+        return false;
+    for (int turn = 0; turn < task->rank - 1; turn++) {
+        int axis = axis_at(self, whole, turn);
+        if (whole->to.stored[axis] > whole->from.stored[axis])
+            return false;
+    }
+    int last = task->batch_rank + task->rank - 1;
+    for (int dim = 0; task->in_place && dim < last; dim++) {
+        if (2 * from->strides[dim] != to->strides[dim])
+            return false;
+    }
+    return !task->in_place ||
+           (whole->ends_real && from->strides[last] == 1 && to->strides[last] == 1 &&
+            whole->to.stored[task->rank - 1] <= 2 * whole->from.stored[task->rank - 1]);
+}
+
 static fftgen_status find_middle(route *self, const whole_transform *whole, strided_array *middle) {
     const problem *task = self->task;
     *middle = whole->to.array;
@@ -129,7 +152,7 @@ static fftgen_status find_middle(route *self, const whole_transform *whole, stri
         return FFTGEN_OK;
     /* The way back from a convolution's spectrum may overwrite it. */
     *middle = whole->from.array;
-    if (middle->where.kind == MEMORY_WORKSPACE)
+    if (middle->where.kind == MEMORY_WORKSPACE || input_holds_middle(self, whole))
         return FFTGEN_OK;
     int64_t extents[PROBLEM_DIMS];
     for (int turn = 0; turn < task->rank; turn++) {

@@ -87,6 +87,11 @@ static inline bool node_is_number(const ir_node *node) {
     return node_is_integer(node) || node->type == IR_REAL;
 }
 
+static inline bool node_reaches_caller(const ir_node *node) {
+    return node->buffer &&
+           (node->buffer->space == SPACE_PLANE || node->buffer->space == SPACE_EXTRA);
+}
+
 /* A node's inputs are its operands, some of them NULL, and then the nodes of its terms. */
 static inline int node_input_count(const ir_node *node) {
     return IR_OPERANDS + node->term_count;

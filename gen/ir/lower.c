@@ -30,6 +30,14 @@ static bool may_overwrite(const ir_kernel *kernel, lowering_rules rules) {
     return rules.is_in_place;
 }
 
+static bool reaches_caller(const ir_kernel *kernel) {
+    for (int id = 0; id < kernel->node_count; id++) {
+        if (node_reaches_caller(kernel->nodes[id]))
+            return true;
+    }
+    return false;
+}
+
 static void replace_inputs(ir_node *node, ir_node *const *replacements) {
     for (int i = 0; i < IR_OPERANDS; i++) {
         if (node->operand[i])
@@ -58,7 +66,8 @@ void ir_lower(builder *build, ir_kernel *kernel, lowering_rules rules) {
                      .kernel = kernel,
                      .rules = rules,
                      .capacity = count + 16,
-                     .overwrites = may_overwrite(kernel, rules)};
+                     .overwrites = may_overwrite(kernel, rules),
+                     .must_await = rules.target->overlaps_kernels && reaches_caller(kernel)};
     kernel->nodes = build_memory(build, (size_t)self.capacity * sizeof(ir_node *));
     kernel->node_count = 0;
     /* The old list becomes the table of replacements, by the ids that the nodes had. */

@@ -27,6 +27,7 @@ typedef struct {
     bool overwrites;   /* the kernel may store where it loads from */
     bool needs_fence;  /* it has touched a plane since its last full barrier */
     bool has_received; /* a RECEIVE has come since the block's threads last met */
+    bool must_await;   /* it may start before the kernel ahead of it ends, and has yet to wait */
     ir_op regions[IR_DEPTH];
     int depth;
 } lowering;

@@ -1,4 +1,5 @@
-/* Barriers. Templates ask for the strongest of each kind, and get the cheapest that will do. */
+/* Barriers. Templates ask for the strongest of each kind, and get the cheapest that will do. The
+ * wait for the kernel before is one that they need not ask for. */
 #include "gen/ir/lower.h"
 
 static bool is_in_loop(const lowering *self) {
@@ -35,7 +36,18 @@ static void weaken_arrival(const lowering *self, ir_node *node) {
         node->op = IR_RELAXED_ARRIVE;
 }
 
+/* It comes as late as it can: before the first access to the caller's memory, or the first region.
+ */
+static void await_earlier(lowering *self, const ir_node *node) {
+    bool is_due = node_reaches_caller(node) || node_is(node, OP_OPENS);
+    if (is_due && self->must_await) {
+        lower_add(self, (ir_node){.op = IR_AWAIT_EARLIER});
+        self->must_await = false;
+    }
+}
+
 void lower_order(lowering *self, ir_node *node) {
+    await_earlier(self, node);
     if (node->op == IR_BARRIER)
         weaken_barrier(self, node);
     else if (node->op == IR_EXPECT)

@@ -93,6 +93,9 @@ typedef enum {
     IR_TICKET, /* adds one, and yields the value before */
     IR_SIGNAL, /* adds one, and publishes the block's earlier stores */
     IR_AWAIT,  /* waits for it to reach b, and then sees what was published */
+    /* (L) Waits until the kernels before this one have finished. Until then it may work out indices
+     * and read tables, but not touch the caller's memory. */
+    IR_AWAIT_EARLIER,
 
     IR_COMMENT, /* `name` */
     IR_OP_COUNT

@@ -9,6 +9,7 @@ typedef struct {
     int depth;
     bool *is_out_of_scope; /* by node */
     bool has_stored_to_device;
+    bool has_reached_caller;
 } verifier;
 
 static bool is_among(unsigned types, const ir_node *node) {
@@ -109,6 +110,8 @@ static const char *check_place(const verifier *self, const ir_node *node) {
         return "a RECEIVE in a loop has no fixed parity";
     if (node->op == IR_RELAXED_ARRIVE && self->has_stored_to_device)
         return "a RELAXED_ARRIVE would not publish an earlier store to device memory";
+    if (node->op == IR_AWAIT_EARLIER && (self->has_reached_caller || self->depth > 0))
+        return "it does not come before every access to the caller's memory";
     return NULL;
 }
 
@@ -136,6 +139,7 @@ static void step_past(verifier *self, const ir_node *node) {
     }
     if (node->op == IR_STORE && node->buffer->space != SPACE_SHARED)
         self->has_stored_to_device = true;
+    self->has_reached_caller |= node_reaches_caller(node);
 }
 
 static fftgen_status refuse(const ir_node *node, int id, const char *broken) {

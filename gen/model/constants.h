@@ -14,6 +14,16 @@
     X(small_l1, 0.4)        /* how much that port slows when tiles leave L1 the least room */      \
     X(small_l1_wait, 0.6)   /* the share of others' time at it that a block then waits */          \
     X(latency, 600)         /* of a block's start, its first load and its last store */            \
+    X(launch, 1500)         /* from the end of one kernel to the start of the next one's work */   \
+    X(clearing, 1500)       /* more of that if counters must be cleared in between */              \
+    X(cluster_start, 500)   /* or if it has clusters */                                            \
+    X(block_rate, 1)        /* cycles between the starts of two blocks, over the whole device */   \
+    X(lockstep, 0.6)        /* the share of their overlap that blocks lose by starting together */ \
+    X(ramp, 0.3)            /* the share of a block's time alone that no memory traffic hides */   \
+    X(cold_code, 1)         /* cycles to fetch an instruction for the first time */                \
+    X(cold_table, 200)      /* and to wait for a step's first load of a table */                   \
+    X(residence, 0.9)       /* the share of L2 that arrays fill when half their reads miss it */   \
+    X(passed_on, 0.8)       /* their size for data that the kernel before has just written */      \
     X(barrier, 120)         /* the wait at one */                                                  \
     X(ticket, 3000)         /* of drawing one, and of waiting for the pass before */               \
     X(ticket_block, 400)    /* more of that for each resident block */                             \
@@ -88,7 +98,5 @@ static inline const calibration *calibration_for(int architecture) {
     }
     return calibrations;
 }
-
-#define LAUNCH_CYCLES 4000 /* it sets the scale of short kernels, and is not fitted */
 
 #endif

@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#define COPY_START 2000 /* cycles: it sets the unit for short kernels, and is not fitted */
 #define SECTOR_BYTES 32
 #define LINE_BYTES 128
 #define CARVING_BYTES 32768 /* shared memory takes from L1 in steps of this */
@@ -27,6 +28,7 @@ typedef struct {
     double pipelines;    /* cycles that a block keeps them busy */
     double instructions; /* of one thread, with one in f64 counting as two */
     double code;         /* instructions in the kernel's text */
+    double table_steps;  /* the steps that load from tables */
     double waves;        /* accesses of L1 and shared memory */
     double port;         /* cycles that it keeps the port to L2 busy */
     double waiting;      /* cycles in which it keeps nothing busy */
@@ -104,7 +106,6 @@ static void add_steps(block_cost *cost, const kernel_view *kernel, int index, do
     const cost_model *model = kernel->where->model;
     const pass_work *work = &kernel->work[index];
     int lines = option_of(kernel, index, OPTION_LINES);
-    bool multiplies = option_of(kernel, index, OPTION_TWIDDLES) == TWIDDLES_PRODUCTS;
     double threads = option_of(kernel, 0, OPTION_THREADS);
     double width = kernel->where->device.subgroup;
     double point_bytes = kernel->where->point_bytes;
@@ -119,17 +120,17 @@ static void add_steps(block_cost *cost, const kernel_view *kernel, int index, do
         double busy = ceil(items / width);
         double warps =
             busy + smaller(1, model->idle_warp) * (per_thread * ceil(threads / width) - busy);
-        double spared = multiplies ? step->spared_loads : 0;
         double exchanges = (i > 0) + (i + 1 < work->step_count);
         double accesses = 2 + exchanges * (halves - 1) + 3 * step->gathers +
                           (i + 1 == work->step_count ? sending : 0);
-        double tables = step->table_loads - spared;
+        double tables = step_table_loads(kernel, index, step);
+        double spared = step->table_loads - tables;
         double flops = step->arithmetic + step->spared_cost * spared;
         double written = flops + step->points * accesses + tables + indexing;
-        double instructions = larger(written, flops * point_bytes / 8);
         cost->code += per_thread * written;
-        issue += warps * instructions * model->issue / 4;
-        cost->instructions += per_thread * instructions;
+        issue += warps * larger(written, flops * kernel->where->flop_slots) * model->issue / 4;
+        cost->table_steps += tables > 0;
+        cost->instructions += per_thread * larger(written, flops * point_bytes / 8);
         exchanges *= is_power_of_two(step->items)
                          ? 1
                          : 1 + model->conflict + has_lines * model->line_conflict;
@@ -156,6 +157,18 @@ static double evicted(const kernel_view *kernel, int blocks) {
     return smaller(1, kernel->where->model->eviction * share * (1 + 4 * share * share));
 }
 
+/* The share of a kernel's own loads and stores that goes to device memory. A program runs many
+ * kernels on the same arrays, so small ones stay in L2. `weight` scales their size. */
+static double missed(const kernel_view *kernel, double weight) {
+    const setting *where = kernel->where;
+    if (where->device.l2_bytes == 0)
+        return 1;
+    double room = where->model->residence * (double)where->device.l2_bytes;
+    double crowding = weight * kernel->whole->footprint / room;
+    double odds = crowding * crowding * crowding;
+    return odds / (1 + odds);
+}
+
 /* The instructions for each point that a pass sends on to a block of its cluster. */
 static double sending_cost(const kernel_view *kernel, int index) {
     const cost_model *model = kernel->where->model;
@@ -176,16 +189,20 @@ static block_cost block_cost_of(const kernel_view *kernel, const kernel_needs *n
     double lines = option_of(kernel, index, OPTION_LINES);
     bool is_first = index == 0;
     bool is_last = index == kernel->count - 1;
-    double lost = join == JOIN_L2 ? evicted(kernel, blocks) : 0;
+    int pass = kernel->spec->first_pass + index;
+    double outer = missed(kernel, 1);
+    double inner = kernel->whole->expanded.kernel_count > 1 ? missed(kernel, model->passed_on) : 0;
+    double lost = join == JOIN_L2 ? outer * evicted(kernel, blocks) : 0;
     block_cost cost = {.waiting = model->latency};
     if (join == JOIN_L2)
         cost.waiting += model->ticket + model->ticket_block * blocks;
     if (is_first || join != JOIN_CLUSTER)
-        add_side(&cost, kernel->where, &work->load, lines, false, is_first ? 1 : lost);
+        add_side(&cost, kernel->where, &work->load, lines, false,
+                 is_first ? (pass > 0 ? inner : outer) : lost);
     /* What was written to the workspace goes on to device memory in the end, though it is dead. */
     if (is_last || join != JOIN_CLUSTER)
         add_side(&cost, kernel->where, &work->store, lines, true,
-                 is_last || work->stores_apart ? 1 : lost);
+                 is_last || work->stores_apart ? outer : lost);
     if (!is_first && join == JOIN_CLUSTER) {
         double bytes = (double)kernel->passes[index].points_in * lines * kernel->where->point_bytes;
         cost.waiting = model->handover + model->handover_block * (double)needs->grid.cluster;
@@ -215,14 +232,17 @@ static double interval(const cost_model *model, const block_cost *cost, int bloc
     return larger(1 / rate, larger(cost->pipelines, cost->port));
 }
 
-static double spill_factor(const kernel_view *kernel, const kernel_needs *needs, int blocks) {
+/* The registers that a thread may take if so many blocks are to be resident. */
+static int register_room(const kernel_view *kernel, int blocks) {
     const fftgen_profile *device = &kernel->where->device;
-    int warps =
-        (option_of(kernel, 0, OPTION_THREADS) + device->subgroup - 1) / device->subgroup * blocks;
-    int allowed = device->unit_registers / ((warps + 3) / 4 * 4 * device->subgroup) / 8 * 8;
-    allowed = (int)greatest(8, least(allowed, 255));
+    int64_t warps = divide_up(option_of(kernel, 0, OPTION_THREADS), device->subgroup) * blocks;
+    int64_t allowed = device->unit_registers / (round_up(warps, 4) * device->subgroup) / 8 * 8;
+    return (int)greatest(8, least(allowed, 255));
+}
+
+static double spill_factor(const kernel_view *kernel, const kernel_needs *needs, int blocks) {
     /* Spills go through to L2, so a few cost much. */
-    double excess = larger(0, needs->registers - allowed);
+    double excess = larger(0, needs->registers - register_room(kernel, blocks));
     return 1 + excess * kernel->where->model->spill * (1 + excess / 32);
 }
 
@@ -236,19 +256,9 @@ static double wide_item_factor(const kernel_view *kernel) {
     return 1 + kernel->where->model->wide_item * (widest - 32) / 32;
 }
 
-static double copy_cycles(const setting *where) {
-    const problem *task = where->task;
-    double bytes = 0;
-    for (int i = 0; i < 2; i++) {
-        const problem_side *side = i ? &task->out : &task->in;
-        double elements = where->transforms * problem_planes(task, side) / where->axes.segments;
-        if (task->frames.hop && side == &task->in)
-            elements *= smaller(1, (double)task->frames.hop / (double)task->shape[0]);
-        for (int axis = 0; axis < task->rank; axis++)
-            elements *= (double)problem_stored(side, axis);
-        bytes += elements * problem_element_bytes(task, side);
-    }
-    return bytes / (double)where->device.memory_rate + LAUNCH_CYCLES;
+double copy_cycles(const setting *where) {
+    double bytes = where->side_bytes[SIDE_INPUT] + where->side_bytes[SIDE_OUTPUT];
+    return bytes / (double)where->device.memory_rate + COPY_START;
 }
 
 /* Sums the costs of all the blocks that have work into `sum`, and returns how many there are. A
@@ -268,6 +278,7 @@ static double add_blocks(const kernel_view *kernel, const kernel_needs *needs, i
         sum->pipelines += cost.pipelines * tiles;
         sum->instructions += cost.instructions * tiles;
         sum->code += cost.code;
+        sum->table_steps += cost.table_steps;
         sum->waiting += cost.waiting * tiles;
         sum->port += cost.port * full;
         sum->memory += cost.memory * full;
@@ -328,8 +339,38 @@ static double compiling_factor(const setting *where, double code) {
     return 1 + CODE_COST * larger(0, code - SHORT_CODE) / 1000 + LONG_CODE_COST * excess * excess;
 }
 
-double launch_trips(const kernel_view *kernel) {
+/* The cycles from a kernel's first block to its last. */
+static double running_cycles(const kernel_view *kernel, const kernel_needs *needs, int blocks,
+                             double total, const block_cost *mean) {
     const cost_model *model = kernel->where->model;
+    const fftgen_profile *device = &kernel->where->device;
+    double busy_units = device->units * (1 - idle_share(model, needs->grid.cluster, blocks));
+    double each = ceil(total / busy_units);
+    int together = each < blocks ? (int)each : blocks;
+    double steady = interval(model, mean, together);
+    double alone = interval(model, mean, 1);
+    double in_step = alone + (together - 1) * (mean->pipelines + mean->port);
+    double cycles = each * steady + model->lockstep * larger(0, in_step - together * steady);
+    double shared = soft_maximum(model->cache_softness, mean->memory, mean->cache) / device->units;
+    cycles = soft_maximum(model->softness, cycles, shared + model->ramp * alone);
+    if (kernel->spec->join != JOIN_L2)
+        return soft_maximum(model->softness, cycles, total * model->block_rate);
+    double tickets = grid_blocks(&kernel->whole->expanded, kernel->spec, &needs->grid,
+                                 kernel->where->transforms);
+    /* However little the work, the passes run one after another. */
+    return soft_maximum(model->softness, cycles, tickets * model->ticket_rate) +
+           (kernel->count - 1) * alone;
+}
+
+/* The cycles that a kernel takes once, however many blocks it has. */
+static double starting_cycles(const kernel_view *kernel, const block_cost *mean) {
+    const cost_model *model = kernel->where->model;
+    return model->launch + (kernel->spec->join == JOIN_L2 ? model->clearing : 0) +
+           (kernel->spec->join == JOIN_CLUSTER ? model->cluster_start : 0) +
+           model->cold_code * mean->code + model->cold_table * mean->table_steps;
+}
+
+double launch_trips(const kernel_view *kernel) {
     const fftgen_profile *device = &kernel->where->device;
     kernel_needs needs;
     kernel_needs_of(kernel, &needs);
@@ -339,23 +380,9 @@ double launch_trips(const kernel_view *kernel) {
     block_cost mean = {0};
     double total = add_blocks(kernel, &needs, blocks, &mean);
     take_mean(kernel, &needs, blocks, total, &mean);
-
-    double busy_units = device->units * (1 - idle_share(model, needs.grid.cluster, blocks));
-    double each = ceil(total / busy_units);
-    double cycles = each * interval(model, &mean, each < blocks ? (int)each : blocks);
-    double shared = soft_maximum(model->cache_softness, mean.memory, mean.cache) / device->units;
-    cycles = soft_maximum(model->softness, cycles, shared);
-    if (kernel->spec->join == JOIN_L2) {
-        double tickets = grid_blocks(&kernel->whole->expanded, kernel->spec, &needs.grid,
-                                     kernel->where->transforms);
-        cycles = soft_maximum(model->softness, cycles, tickets * model->ticket_rate);
-    }
-    cycles =
-        cycles * spill_factor(kernel, &needs, blocks) * wide_item_factor(kernel) + LAUNCH_CYCLES;
-    /* However little the work, the counters must be cleared, and the passes run one after another.
-     */
-    if (kernel->spec->join == JOIN_L2)
-        cycles += LAUNCH_CYCLES + (kernel->count - 1) * interval(model, &mean, 1);
+    double cycles = running_cycles(kernel, &needs, blocks, total, &mean) *
+                        spill_factor(kernel, &needs, blocks) * wide_item_factor(kernel) +
+                    starting_cycles(kernel, &mean);
     /* Of two kernels that are as fast, the shorter compiles sooner. A CPU's compiler takes seconds
      * over a long one, which then runs no faster. */
     double length_penalty = mean.instructions / 1000 * (device->is_gpu ? 0.012 : 4);

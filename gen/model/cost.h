@@ -32,6 +32,12 @@ static inline int option_of(const kernel_view *kernel, int index, option_id id) 
     return kernel_option(&kernel->whole->expanded, kernel->spec, index, id);
 }
 
+/* In an item of one of the steps of its pass `index`. */
+static inline double step_table_loads(const kernel_view *kernel, int index, const step_work *step) {
+    bool multiplies = option_of(kernel, index, OPTION_TWIDDLES) == TWIDDLES_PRODUCTS;
+    return step->table_loads - (multiplies ? step->spared_loads : 0);
+}
+
 void kernel_needs_of(const kernel_view *kernel, kernel_needs *needs);
 /* Whether the device can run it. With `explain`, a refusal is also recorded as the error. */
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain);
@@ -39,7 +45,9 @@ bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool expl
 int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs, double registers);
 /* Those that its `resident` asks for, or else those that it can hold. */
 int kernel_resident(const kernel_view *kernel, const kernel_needs *needs);
-/* Its time over that of a copy of the problem's data; INFINITY if it does not fit. */
+/* A trip, which is the unit of the estimates. */
+double copy_cycles(const setting *where);
+/* A kernel's time over that of a copy of the problem's data; INFINITY if it does not fit. */
 double launch_trips(const kernel_view *kernel);
 /* The same, together with its mirror on a convolution's way back. */
 double kernel_trips(const kernel_view *kernel);

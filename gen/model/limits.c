@@ -40,8 +40,7 @@ static double step_registers(const kernel_view *kernel, int index, int i, double
     /* Otherwise any item of a pairing may be the one that also holds the middle frequency. */
     if (step->is_pairing && !is_regular)
         return items * kernel->where->point_bytes * model->pair_registers;
-    bool multiplies = option_of(kernel, index, OPTION_TWIDDLES) == TWIDDLES_PRODUCTS;
-    double loads = step->table_loads - (multiplies ? step->spared_loads : 0);
+    double loads = step_table_loads(kernel, index, step);
     double values = (held + step->liveness - 1) * step->points +
                     loads * fmin(items, 2) * model->table_registers;
     return values * kernel->where->point_bytes / 4 +

@@ -6,6 +6,7 @@
 #define USUAL_BATCH_BYTES (512.0 * 1024 * 1024)
 #define USUAL_EXTENT 1024           /* for a `?` */
 #define USUAL_UNIT_MEMORY_RATE 12.8 /* bytes a cycle for each multiprocessor, as on an H100 */
+#define USUAL_F64_COST 2
 #define USUAL_UNIT_SHARED_BYTES (160 << 10)
 
 static void default_to(int32_t *field, int32_t value) {
@@ -20,6 +21,8 @@ static void complete_profile(fftgen_profile *device) {
     default_to(&device->unit_registers, 65536);
     if (device->memory_rate <= 0)
         device->memory_rate = llround(USUAL_UNIT_MEMORY_RATE * device->units);
+    if (device->f64_cost <= 0)
+        device->f64_cost = USUAL_F64_COST;
     if (device->unit_shared_bytes <= 0)
         device->unit_shared_bytes = device->shared_bytes > USUAL_UNIT_SHARED_BYTES
                                         ? device->shared_bytes + RESERVED_BYTES
@@ -41,6 +44,16 @@ static double count_transforms(const setting *where) {
     return transforms;
 }
 
+static double count_bytes(const setting *where, const problem_side *side) {
+    const problem *task = where->task;
+    double elements = where->transforms * problem_planes(task, side) / where->axes.segments;
+    if (task->frames.hop && side == &task->in)
+        elements *= fmin(1, (double)task->frames.hop / (double)task->shape[0]);
+    for (int axis = 0; axis < task->rank; axis++)
+        elements *= (double)problem_stored(side, axis);
+    return elements * problem_element_bytes(task, side);
+}
+
 void setting_of(const problem *task, int64_t shifts[2][PROBLEM_DIMS], const fftgen_profile *profile,
                 setting *where) {
     *where = (setting){.task = task,
@@ -50,4 +63,7 @@ void setting_of(const problem *task, int64_t shifts[2][PROBLEM_DIMS], const fftg
     axes_of(task, shifts, &where->axes);
     complete_profile(&where->device);
     where->transforms = count_transforms(where);
+    where->side_bytes[SIDE_INPUT] = count_bytes(where, &task->in);
+    where->side_bytes[SIDE_OUTPUT] = count_bytes(where, &task->out);
+    where->flop_slots = problem_arithmetic(task) == TYPE_F64 ? (double)where->device.f64_cost : 1;
 }

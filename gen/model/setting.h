@@ -15,6 +15,8 @@ typedef struct {
     fftgen_profile device; /* with its gaps filled by common values */
     int point_bytes;       /* of a complex value in the arithmetic's precision */
     double transforms;     /* in the batch to plan for, counting each segment of overlap-save */
+    double side_bytes[2];  /* of that batch */
+    double flop_slots;     /* the instructions that could issue in the time of one operation */
     const cost_model *model;
     bool weighs_compiling; /* estimates are raised for kernels that are slow to compile */
 } setting;

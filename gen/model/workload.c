@@ -140,10 +140,22 @@ fftgen_status workload_of(const setting *where, schedule *plan, workload *self) 
                 measure_own_pass(self, kernel, index);
         }
     }
+    const double *sides = where->side_bytes;
+    self->footprint = where->task->in_place ? fmax(sides[0], sides[1]) : sides[0] + sides[1];
+    self->footprint +=
+        where->transforms * (double)expanded->scratch.workspace_points * where->point_bytes;
     if (expanded->pass_count > 1) {
         int region = expanded->passes[expanded->pass_count - 1].region;
         self->passes[expanded->pass_count - 2].stores_apart =
             expanded->scratch.regions[region].home == HOME_WORKSPACE;
     }
     return FFTGEN_OK;
+}
+
+bool workload_is_wasteful(const workload *self) {
+    const setting *where = self->where;
+    double bytes = (double)self->expanded.scratch.workspace_points * where->point_bytes;
+    for (int dim = 1; dim < where->task->batch_rank; dim++)
+        bytes *= (double)greatest(where->task->batch[dim], 1);
+    return problem_is_frugal(where->task) && bytes > (double)FRUGAL_WORKSPACE;
 }

@@ -49,12 +49,16 @@ typedef struct {
 typedef struct {
     const setting *where;
     expansion expanded;
+    double footprint; /* the bytes of all the arrays that a launch touches */
     step_work steps[2 * SCHEDULE_STAGES];
     pass_work passes[EXPANDED_PASSES]; /* as in `expanded` */
 } workload;
 
 /* Expands the schedule, and measures its passes. */
 fftgen_status workload_of(const setting *where, schedule *plan, workload *self);
+
+/* Whether the problem is a frugal one, and one item takes more workspace than that allows. */
+bool workload_is_wasteful(const workload *self);
 
 /* access.c: how one of the schedule's own passes loads or stores. */
 side_access access_of(const workload *self, const kernel_spec *kernel, int pass, bool is_load);

@@ -17,7 +17,7 @@ static int64_t least_for_prime(int64_t p) {
     int64_t fewest = INT64_MAX;
     for (int i = 0; methods[i] && fewest > p; i++) {
         int64_t inner = 0;
-        if (methods[i]->inner_lengths && methods[i]->inner_lengths(p, 0, 1, &inner))
+        if (methods[i]->inner_lengths && methods[i]->inner_lengths(p, false, 0, 1, &inner))
             fewest = least(fewest, inner);
     }
     return greatest(fewest, p);
@@ -127,7 +127,8 @@ static void add_methods(int64_t length, factoring_limits limits, factoring_list 
         if (!methods[index]->inner_lengths)
             continue;
         int64_t padded[INNER_LENGTHS];
-        int count = methods[index]->inner_lengths(length, limits.capacity, INNER_LENGTHS, padded);
+        int count = methods[index]->inner_lengths(length, length == limits.half_spectrum,
+                                                  limits.capacity, INNER_LENGTHS, padded);
         for (int i = 0; i < count; i++)
             add_convolutions(index, length, padded[i], limits.widest, list);
     }
@@ -138,7 +139,9 @@ static void add_with_prime(int64_t length, int64_t p, bool is_real, factoring_li
                            factoring_list *list) {
     factoring_list heads = {0};
     factoring_list tails;
-    add_methods(p, (factoring_limits){limits.capacity / (length / p), limits.widest}, &heads);
+    factoring_limits for_prime = limits;
+    for_prime.capacity /= length / p;
+    add_methods(p, for_prime, &heads);
     factorings_for(length / p, is_real, limits, &tails);
     for (int head = 0; head < heads.count; head++) {
         for (int tail = 0; tail < tails.count && tail < 3; tail++) {

@@ -19,8 +19,9 @@ typedef struct {
 } factoring_list;
 
 typedef struct {
-    int64_t capacity; /* the most points that a line may grow to */
-    int widest;       /* the largest radix that fits a thread's registers */
+    int64_t capacity;      /* the most points that a line may grow to */
+    int widest;            /* the largest radix that fits a thread's registers */
+    int64_t half_spectrum; /* the length for which is_half_spectrum holds, or 0 */
 } factoring_limits;
 
 /* The least points that a line of this length takes, whatever the factoring. */

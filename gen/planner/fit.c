@@ -9,6 +9,8 @@
 
 #define MOST_TILES 32     /* no fewer than the line choices, or than the blocks of any cluster */
 #define PROMISING_TILES 3 /* the sizes of tile for which every number of threads is tried */
+#define CROWDED_L2 0.7    /* the share of L2 past which a launch's arrays push each other out */
+#define HOPELESS_L2 1.5   /* and past which little of one array can stay, whatever else leaves */
 
 static const int line_choices[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 256};
 
@@ -216,6 +218,16 @@ static int choose_resident(fitting *self) {
     return option[OPTION_RESIDENT];
 }
 
+/* Data that is used once should leave L2 first, if that keeps most of what the kernels pass on. */
+static bool should_stream(const kernel_view *kernel) {
+    const setting *where = kernel->where;
+    double l2_bytes = (double)where->device.l2_bytes;
+    return kernel->spec->join == JOIN_L2 ||
+           (where->device.architecture > 0 && kernel->whole->expanded.kernel_count > 1 &&
+            kernel->whole->footprint > CROWDED_L2 * l2_bytes &&
+            where->side_bytes[SIDE_OUTPUT] < HOPELESS_L2 * l2_bytes);
+}
+
 double fit_kernel(const kernel_view *kernel, schedule *plan) {
     fitting self;
     self.kernel = kernel;
@@ -238,10 +250,10 @@ double fit_kernel(const kernel_view *kernel, schedule *plan) {
     consider(&self);
     copy_passes(&self, self.tried, self.best);
     int resident = choose_resident(&self);
-    if (kernel->spec->join == JOIN_L2) {
+    if (kernel->spec->join == JOIN_L2)
         set_if_open(&self, OPTION_LAG, resident * kernel->where->device.units);
+    if (should_stream(kernel))
         set_if_open(&self, OPTION_CACHE, CACHE_OPTION_STREAM);
-    }
     return kernel_trips(kernel);
 }
 

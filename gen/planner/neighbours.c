@@ -5,11 +5,15 @@ typedef struct {
     const setting *where;
     const schedule *plan;
     ranking *near;
+    bool may_waste; /* since the schedule itself does */
 } neighbourhood;
 
 static void offer(const neighbourhood *self, schedule *changed) {
     double trips;
-    if (fit_schedule(self->where, changed, &trips) == FFTGEN_OK)
+    workload work;
+    if (fit_schedule(self->where, changed, &trips) == FFTGEN_OK &&
+        workload_of(self->where, changed, &work) == FFTGEN_OK &&
+        (self->may_waste || !workload_is_wasteful(&work)))
         ranking_offer(self->near, changed, trips);
 }
 
@@ -163,9 +167,9 @@ static void vary_pairings(const neighbourhood *self, const expansion *expanded) 
 void plan_neighbours(const setting *where, const schedule *plan, ranking *near) {
     schedule own = *plan;
     workload work;
-    neighbourhood self = {where, &own, near};
     if (workload_of(where, &own, &work) != FFTGEN_OK)
         return;
+    neighbourhood self = {where, &own, near, workload_is_wasteful(&work)};
     for (int index = 0; index < work.expanded.own_kernels; index++) {
         kernel_view kernel = kernel_at(&work, index);
         vary_kernel(&self, &kernel);

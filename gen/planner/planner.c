@@ -24,6 +24,7 @@ typedef struct {
     partition parts;
     double trips[SCHEDULE_PASSES]; /* of each kernel, at its first pass */
     double total;
+    bool is_barred; /* for its workspace: it may still lead to one that is not */
     schedule plan;
 } contender;
 
@@ -32,6 +33,7 @@ typedef struct {
     ranking *best;
     double cutoff;   /* a partition is dropped at so many times `unjoined` */
     double unjoined; /* the least estimate so far with a launch for each pass */
+    bool may_waste;
     contender leaders[LEADERS];
     int leader_count;
     partition_list partitions;
@@ -54,8 +56,10 @@ static const factoring_list *factorings_of(search *self, const piece *each) {
     int slot = self->factoring_count++ % CACHED_FACTORINGS;
     self->factorings[slot].length = each->length;
     self->factorings[slot].is_real = each->is_real;
-    factorings_for(each->length, each->is_real, limits_of(self->where),
-                   &self->factorings[slot].list);
+    factoring_limits limits = limits_of(self->where);
+    if (each->is_real && is_half_spectrum(&self->where->axes, each->axis, each->length))
+        limits.half_spectrum = each->length;
+    factorings_for(each->length, each->is_real, limits, &self->factorings[slot].list);
     return &self->factorings[slot].list;
 }
 
@@ -68,6 +72,7 @@ static void evaluate(search *self, contender *each, int from, int to) {
         workload_of(self->where, &each->plan, &work) != FFTGEN_OK)
         return;
     each->total = 0;
+    each->is_barred = !self->may_waste && workload_is_wasteful(&work);
     for (int number = 0; number < work.expanded.own_kernels; number++) {
         kernel_view kernel = kernel_at(&work, number);
         int first;
@@ -81,12 +86,13 @@ static void evaluate(search *self, contender *each, int from, int to) {
         each->trips[first] = is_kept ? kernel_trips(&kernel) : fit_kernel(&kernel, &each->plan);
         each->total += each->trips[first];
     }
-    ranking_offer(self->best, &each->plan, each->total);
+    if (!each->is_barred)
+        ranking_offer(self->best, &each->plan, each->total);
 }
 
 /* Counts the kernels that do not fit, so that a contender can be mended one kernel at a time. */
 static double score(const contender *each) {
-    double sum = 0;
+    double sum = each->is_barred ? 1e6 : 0;
     for (int index = 0; index < each->parts.pass_count; index++) {
         if (each->parts.joins[index] == JOIN_LAUNCH)
             sum += isfinite(each->trips[index]) ? each->trips[index] : 1e9;
@@ -162,7 +168,7 @@ static void note_leader(search *self, const contender *each) {
     int place = self->leader_count;
     while (place > 0 && self->leaders[place - 1].total > each->total)
         place--;
-    if (isinf(each->total) || place == LEADERS)
+    if (isinf(each->total) || each->is_barred || place == LEADERS)
         return;
     self->leader_count += self->leader_count < LEADERS;
     memmove(&self->leaders[place + 1], &self->leaders[place],
@@ -193,7 +199,8 @@ static void try_joins(search *self, const contender *apart, int start) {
                 contender joined = *apart;
                 memset(joined.parts.joins + first + 1, join, (size_t)(end - first - 1));
                 join_passes(self, &joined, first, end);
-                if (joined.total < 1.25 * apart->total)
+                if (joined.total < 1.25 * apart->total ||
+                    (apart->is_barred && !joined.is_barred && isfinite(joined.total)))
                     try_joins(self, &joined, count > 2 * MOST_JOINED ? count : end);
             }
         }
@@ -203,6 +210,7 @@ static void try_joins(search *self, const contender *apart, int start) {
 static bool start_contender(search *self, const partition *parts, contender *each) {
     each->parts = *parts;
     each->plan.pass_count = 0;
+    each->is_barred = false;
     for (int index = 0; index < parts->pass_count; index++)
         each->trips[index] = INFINITY;
     for (int index = 0; index < parts->piece_count; index++) {
@@ -233,7 +241,7 @@ static void search_splits(search *self, const int64_t *padded) {
                 improve(self, &each, FIRST_FACTORINGS);
                 if (isinf(each.total))
                     continue;
-                self->unjoined = fmin(self->unjoined, each.total);
+                self->unjoined = fmin(self->unjoined, each.is_barred ? INFINITY : each.total);
                 try_joins(self, &each, 0);
             }
             last = passes + EXTRA_PASSES < last ? passes + EXTRA_PASSES : last;
@@ -253,7 +261,8 @@ static bool choose_padding(const setting *where, int choice, int64_t *padded) {
         bool may = p > LARGEST_RADIX && 8 * p > capacity && choice > 0;
         int64_t lengths[PADDINGS];
         int count = must || may
-                        ? methods[spanning_method()]->inner_lengths(n, 4 * n, PADDINGS, lengths)
+                        ? methods[spanning_method()]->inner_lengths(
+                              n, is_half_spectrum(&where->axes, axis, n), 4 * n, PADDINGS, lengths)
                         : 0;
         padded[axis] = count > 0 ? lengths[(choice - !must) % count] : 0;
         is_new = is_new || (count > 0 && choice - !must < count);
@@ -266,7 +275,8 @@ static fftgen_status no_schedule(const setting *where) {
                      SCHEDULE_PASSES, where->device.name);
 }
 
-static fftgen_status run_search(const setting *where, double cutoff, ranking *best) {
+static fftgen_status search_once(const setting *where, double cutoff, bool may_waste,
+                                 ranking *best) {
     search *self = malloc(sizeof *self);
     if (!self)
         return error_no_memory();
@@ -274,6 +284,7 @@ static fftgen_status run_search(const setting *where, double cutoff, ranking *be
     self->best = best;
     self->cutoff = cutoff;
     self->unjoined = INFINITY;
+    self->may_waste = may_waste;
     self->leader_count = 0;
     self->factoring_count = 0;
     for (int choice = 0; choice < PADDINGS; choice++) {
@@ -285,6 +296,13 @@ static fftgen_status run_search(const setting *where, double cutoff, ranking *be
         improve(self, &self->leaders[i],
                 self->leaders[i].plan.pass_count == 1 ? MOST_FACTORINGS : MOST_FACTORINGS / 3);
     free(self);
+    return FFTGEN_OK;
+}
+
+static fftgen_status run_search(const setting *where, double cutoff, ranking *best) {
+    TRY(search_once(where, cutoff, false, best));
+    if (best->count == 0 && problem_is_frugal(where->task))
+        TRY(search_once(where, cutoff, true, best));
     return best->count > 0 ? FFTGEN_OK : no_schedule(where);
 }
 

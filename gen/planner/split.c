@@ -21,7 +21,7 @@ factoring_limits limits_of(const setting *where) {
     int64_t by_threads = (int64_t)device->threads * LARGEST_RADIX;
     int64_t capacity = least(least(by_shared, by_registers), by_threads);
     return (factoring_limits){greatest(capacity, LARGEST_RADIX),
-                              device->is_gpu ? 512 / where->point_bytes : 16};
+                              device->is_gpu ? 512 / where->point_bytes : 16, 0};
 }
 
 typedef struct {
@@ -31,6 +31,7 @@ typedef struct {
     int axis_count;
     int passes;
     int64_t capacity;
+    double cost_of_split; /* of each cut within an axis */
     int steps;
     partition work;
     partition_list *list;
@@ -51,6 +52,8 @@ static double rough_cost_of(const splitting *self) {
         points *= size;
         double log_size = elementary_log(size);
         rough_cost += ceil(log_size / LOG_OF_32 - 1e-9) + 0.01 * log_size * log_size;
+        if (i + 1 < work->piece_count && each[1].axis == each->axis)
+            rough_cost += self->cost_of_split;
         if (i + 1 < work->piece_count && each[1].pass == each->pass)
             continue;
         int first = i;
@@ -219,6 +222,10 @@ void split_into(const setting *where, const int64_t *padded, int passes, partiti
     splitting self = {where, padded, .passes = passes, .capacity = limits_of(where).capacity,
                       .list = list};
     self.work.pass_count = passes;
+    /* Such a cut takes the workspace, unless a cluster holds both its sides. */
+    double item_bytes = where->side_bytes[SIDE_OUTPUT] / where->transforms;
+    if (problem_is_frugal(where->task) && item_bytes > 0.9 * FRUGAL_WORKSPACE)
+        self.cost_of_split = 10;
     list->count = 0;
     order_axes(&self);
     cut(&self, (position){.remaining = length_of(&self, self.axes[0]), .pass = -1});

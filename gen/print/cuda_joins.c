@@ -70,7 +70,21 @@ static void define_sending(printer *self) {
     say_store_operands(self, "");
 }
 
+/* A kernel could also let the next one start before its own blocks have ended. That is slower,
+ * since the next one's blocks then crowd onto the multiprocessors that happen to have room. */
+static void define_overlap(printer *self) {
+    say(self, "%s",
+        "// It does nothing unless the kernel was launched to overlap with the one before.\n"
+        "static __device__ inline void await_earlier_kernels() {\n"
+        "#if __CUDA_ARCH__ >= 900\n"
+        "    asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n"
+        "#endif\n"
+        "}\n\n");
+}
+
 void cuda_define_joins(printer *self) {
+    if (kernel_has(self->kernel, IR_AWAIT_EARLIER))
+        define_overlap(self);
     if (kernel_has(self->kernel, IR_CLUSTER_WAIT))
         define_sending(self);
     if (kernel_has(self->kernel, IR_EXPECT))

@@ -94,7 +94,8 @@ static void place_in_period(const problem *task, int axis, axis_spec *self) {
 }
 
 void axes_of(const problem *task, int64_t shifts[2][PROBLEM_DIMS], problem_axes *self) {
-    *self = (problem_axes){.task = task, .segments = 1};
+    *self = (problem_axes){
+        .task = task, .segments = 1, .may_write_input = problem_may_write_input(task)};
     for (int axis = 0; axis < task->rank; axis++) {
         axis_spec *each = &self->axis[axis];
         *each = (axis_spec){.form = form_of(task, axis),
@@ -110,4 +111,9 @@ void axes_of(const problem *task, int64_t shifts[2][PROBLEM_DIMS], problem_axes 
             place_in_period(task, axis, each);
         self->segments *= (double)each->segments;
     }
+}
+
+bool is_half_spectrum(const problem_axes *self, int axis, int64_t length) {
+    const axis_spec *spec = &self->axis[axis];
+    return self->task->kind <= KIND_C2R && spec->form != FORM_COMPLEX && length == spec->length;
 }

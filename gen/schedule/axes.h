@@ -40,6 +40,7 @@ typedef struct {
     const problem *task;
     axis_spec axis[PROBLEM_DIMS];
     double segments; /* of all the axes together */
+    bool may_write_input;
 } problem_axes;
 
 /* `shifts` are those of the load and the store functions, by axis. The result borrows `task`. */
@@ -52,6 +53,8 @@ bool window_is_plain(axis_window window);
 /* Whether the problem's real axis must come before, or after, all of its complex ones. */
 bool real_axis_leads(const problem *task);
 bool real_axis_trails(const problem *task);
+/* Whether a factor of this length is the whole real axis of r2c or c2r. */
+bool is_half_spectrum(const problem_axes *self, int axis, int64_t length);
 /* From 1 to 4: the type that computes a cosine or sine transform, or its inverse. */
 int trigonometric_type(const problem *task);
 

@@ -24,10 +24,11 @@
 
 /* How the schedule treats one axis. */
 typedef struct {
-    int real_factor; /* the first factor over 1 of an axis that has a real side, or -1 */
-    bool is_halved;  /* that factor keeps half its frequencies, unless it spans passes */
-    bool is_folded;  /* a frequency k > n/2 is stored, conjugated, at n - k */
-    bool is_split;   /* a pass ends while the axis is under way */
+    int real_factor;  /* the first factor over 1 of an axis that has a real side, or -1 */
+    bool is_halved;   /* that factor keeps half its frequencies, unless it spans passes */
+    bool is_folded;   /* a frequency k > n/2 is stored, conjugated, at n - k */
+    bool is_split;    /* a pass ends while the axis is under way */
+    bool leaves_chip; /* and not only within a cluster */
     int stage_count;
     /* A cosine transform's stages that take the axis's samples, and that give its results. */
     int unpacks;
@@ -134,6 +135,9 @@ fftgen_status expand_schedule(const problem_axes *axes, schedule *plan, expansio
 /* The same, as far as the stages. */
 fftgen_status expand_stages(const problem_axes *axes, schedule *plan, expansion *self);
 
+/* Whether the axis lies by its digits' slots between passes, so that the first pass would store its
+ * points in other places than it loads them from. */
+bool axis_is_reordered(const expansion *self, int axis);
 /* The digit that a stage works along. */
 int stage_digit(const expansion *self, const stage_spec *stage);
 /* Whether the stage `index` and the one before are a pairing and a butterfly that can merge. */

@@ -79,7 +79,7 @@ static void widen_along(kernel_spec *kernel, int digit, int64_t extent, int limi
 static bool lies_in_time(const expansion *self, const kernel_spec *kernel, int axis) {
     const problem *task = self->axes->task;
     axis_side side = self->passes[kernel->first_pass].before[axis];
-    if (side == SIDE_UNDER_WAY || (self->axis[axis].is_split && kernel->first_pass > 0))
+    if (side == SIDE_UNDER_WAY || (axis_is_reordered(self, axis) && kernel->first_pass > 0))
         return false;
     if (problem_is_convolution(task))
         return side != SIDE_MIDDLE;

@@ -39,8 +39,9 @@ typedef struct {
 
 typedef struct {
     const char *name; /* in a schedule's text, and of its template */
-    /* Refuses a factor that it cannot compute. */
-    fftgen_status (*check)(const schedule *plan, int index);
+    /* Refuses a factor that it cannot compute. With `has_half_spectrum`, here and below, the factor
+     * is the whole real axis of r2c or c2r, so only its frequencies up to n/2 matter. */
+    fftgen_status (*check)(const schedule *plan, int index, bool has_half_spectrum);
     /* How many stages it has, if its inner factors have `inner`. */
     int (*count_stages)(int inner);
     /* Writes those stages. `others` is the product of the top factor's other digits. */
@@ -54,7 +55,8 @@ typedef struct {
      * one gives up to `most` lengths of the convolution that would compute n, the most promising
      * first, and returns how many. Those that are longer than n are at most `limit`; if that is 0,
      * the shortest come first. It is NULL if the method is not for such lengths. */
-    int (*inner_lengths)(int64_t n, int64_t limit, int most, int64_t *lengths);
+    int (*inner_lengths)(int64_t n, bool has_half_spectrum, int64_t limit, int most,
+                         int64_t *lengths);
     int extra_exchanges; /* what it costs beyond its two transforms, in exchanges of each point */
 } method;
 

@@ -1,18 +1,25 @@
-/* Bluestein's method: any length n, by a convolution of at least 2n - 2 points between two chirps.
- */
+/* Bluestein's method: any length n, by a convolution between two chirps. */
 #include "gen/schedule/method.h"
+
+#include "format/support/numbers.h"
 
 #include <inttypes.h>
 
-static fftgen_status check(const schedule *plan, int index) {
+/* A point for each difference between an index and a frequency. The chirp is even, so the two
+ * extreme ones can share a point if they are opposites. */
+static int64_t shortest(int64_t n, bool has_half_spectrum) {
+    return has_half_spectrum ? least(n + n / 2, 2 * n - 2) : 2 * n - 2;
+}
+
+static fftgen_status check(const schedule *plan, int index, bool has_half_spectrum) {
     TRY(check_convolution(plan, index));
     int64_t n = plan->factors[index].length;
     int64_t inner = factor_product(plan, index + 1, factor_end(plan, index));
-    if (inner < 2 * n - 2 || inner > 8 * n)
+    if (inner < shortest(n, has_half_spectrum) || inner > 8 * n)
         return error_set(FFTGEN_INVALID,
                          "the radices in bluestein() multiply to %" PRId64
                          ", which is not from %" PRId64 " to %" PRId64,
-                         inner, 2 * n - 2, 8 * n);
+                         inner, shortest(n, has_half_spectrum), 8 * n);
     return FFTGEN_OK;
 }
 
@@ -67,8 +74,9 @@ static void search_lengths(length_search *search, int64_t odd, int largest) {
         search_lengths(search, odd * p, p);
 }
 
-static int inner_lengths(int64_t n, int64_t limit, int most, int64_t *lengths) {
-    length_search search = {2 * n - 2, limit, most, 0, lengths};
+static int inner_lengths(int64_t n, bool has_half_spectrum, int64_t limit, int most,
+                         int64_t *lengths) {
+    length_search search = {shortest(n, has_half_spectrum), limit, most, 0, lengths};
     search_lengths(&search, 1, 7);
     return search.count;
 }

@@ -3,7 +3,8 @@
 
 #include "gen/support/primes.h"
 
-static fftgen_status check(const schedule *plan, int index) {
+static fftgen_status check(const schedule *plan, int index, bool has_half_spectrum) {
+    (void)has_half_spectrum;
     int radix = plan->factors[index].length;
     if (radix <= LARGEST_RADIX)
         return FFTGEN_OK;

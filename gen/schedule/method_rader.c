@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-static fftgen_status check(const schedule *plan, int index) {
+static fftgen_status check(const schedule *plan, int index, bool has_half_spectrum) {
+    (void)has_half_spectrum;
     TRY(check_convolution(plan, index));
     int64_t p = plan->factors[index].length;
     int64_t inner = factor_product(plan, index + 1, factor_end(plan, index));
@@ -25,7 +26,9 @@ static void write_stages(stage_writer *writer, int index, int64_t others) {
     writer->next[-1].permutes = true;
 }
 
-static int inner_lengths(int64_t n, int64_t limit, int most, int64_t *lengths) {
+static int inner_lengths(int64_t n, bool has_half_spectrum, int64_t limit, int most,
+                         int64_t *lengths) {
+    (void)has_half_spectrum;
     (void)limit;
     if (most < 1 || !is_prime(n) || largest_prime_factor(n - 1) > LARGEST_EASY_PRIME)
         return 0;

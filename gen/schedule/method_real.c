@@ -3,7 +3,8 @@
 #include "gen/schedule/method.h"
 
 /* Which factor may be real() depends on the problem, so rules.c checks that. */
-static fftgen_status check(const schedule *plan, int index) {
+static fftgen_status check(const schedule *plan, int index, bool has_half_spectrum) {
+    (void)has_half_spectrum;
     (void)plan;
     (void)index;
     return FFTGEN_OK;

@@ -33,7 +33,8 @@ fftgen_status check_factors(expansion *self) {
         if (entry->method == METHOD_REAL && i != self->axis[entry->axis].real_factor)
             return error_set(FFTGEN_INVALID,
                              "real() can only be the first factor of an axis that is real");
-        TRY(method_of(entry)->check(plan, i));
+        TRY(method_of(entry)->check(plan, i,
+                                    is_half_spectrum(self->axes, entry->axis, entry->length)));
     }
     return FFTGEN_OK;
 }

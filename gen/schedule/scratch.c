@@ -42,8 +42,21 @@ static int64_t assign_slots(expansion *self, int axis) {
     return extent;
 }
 
-/* An axis that one pass transforms lies in natural order before and after, and any other by slots.
- * Between the axes of a cosine transform the array is real; `under_way` is one that is not yet
+/* An axis that one pass transforms lies in natural order before and after. So can one that a
+ * cluster transforms, which is worth it where that saves the workspace. */
+bool axis_is_reordered(const expansion *self, int axis) {
+    const problem *task = self->axes->task;
+    const axis_plan *each = &self->axis[axis];
+    int first;
+    int end;
+    schedule_axis(self->plan, axis, &first, &end);
+    bool is_plain = task->kind <= KIND_C2R && !each->is_folded;
+    for (int top = first; top < end; top = factor_end(self->plan, top))
+        is_plain = is_plain && !self->spans[top];
+    return each->is_split && (each->leaves_chip || !is_plain || !problem_is_frugal(task));
+}
+
+/* Between the axes of a cosine transform the array is real; `under_way` is one that is not yet
  * done, or -1. */
 static scratch_region region_of(const expansion *self, const int64_t *extents, int under_way) {
     const problem *task = self->axes->task;
@@ -51,12 +64,23 @@ static scratch_region region_of(const expansion *self, const int64_t *extents, i
     scratch_region region = {.is_complex = !is_cosine || under_way >= 0, .volume = 1};
     for (int axis = 0; axis < task->rank; axis++) {
         bool holds_samples = is_cosine && axis != under_way;
-        const axis_plan *each = &self->axis[axis];
-        region.is_slotted[axis] = !holds_samples && (each->is_split || each->is_folded);
+        region.is_slotted[axis] =
+            !holds_samples && (axis_is_reordered(self, axis) || self->axis[axis].is_folded);
         region.extents[axis] = holds_samples ? task->shape[axis] : extents[axis];
         region.volume *= region.extents[axis];
     }
     return region;
+}
+
+/* Whether each real row starts where its spectrum does, and lies within it. */
+static bool rows_coincide(const problem *task) {
+    int last = task->rank - 1;
+    for (int axis = 0; axis < last; axis++) {
+        if (task->in.stride[axis] * problem_element_bytes(task, &task->in) !=
+            task->out.stride[axis] * problem_element_bytes(task, &task->out))
+            return false;
+    }
+    return task->in.stride[last] == 1 && task->out.stride[last] == 1 && task->shape[last] > 1;
 }
 
 /* In place, the first pass may write only where it has itself just read. */
@@ -66,17 +90,17 @@ static bool sides_coincide(const expansion *self) {
     for (int axis = 0; axis < task->rank; axis++) {
         const axis_spec *spec = &self->axes->axis[axis];
         int64_t stride = task->in.stride[axis];
-        bool has_same_stride = stride != PROBLEM_LATE && stride == task->out.stride[axis];
-        if (self->axis[axis].is_split || !window_is_plain(spec->stored[SIDE_INPUT]) ||
-            !window_is_plain(spec->stored[SIDE_OUTPUT]) || !(is_real || has_same_stride))
+        if (axis_is_reordered(self, axis) || !window_is_plain(spec->stored[SIDE_INPUT]) ||
+            !window_is_plain(spec->stored[SIDE_OUTPUT]) || stride == PROBLEM_LATE ||
+            task->out.stride[axis] == PROBLEM_LATE ||
+            !(is_real || stride == task->out.stride[axis]))
             return false;
     }
     if (task->in.type != task->out.type)
         return false;
     if (!is_real)
         return task->in.is_complex == task->out.is_complex;
-    bool is_dense = !task->in.has_strides && !task->out.has_strides && !task->planar;
-    return is_dense && self->axes->axis[task->rank - 1].length > 1;
+    return !task->planar && rows_coincide(task);
 }
 
 /* Whether the scratch's layout of an axis is that of one side of the problem. */
@@ -95,19 +119,25 @@ static bool axis_fits(const expansion *self, const scratch_region *region, int a
             !self->axis[axis].is_split);
 }
 
-/* c2r's output is too small for its spectrum, and its input is free only in place. */
+static bool side_fits(const expansion *self, const scratch_region *region, axis_side side) {
+    const problem *task = self->axes->task;
+    const problem_side *array = side == SIDE_INPUT ? &task->in : &task->out;
+    bool fits = array->is_complex == region->is_complex && array->type == problem_arithmetic(task);
+    for (int axis = 0; fits && axis < task->rank; axis++)
+        fits = axis_fits(self, region, axis, side) &&
+               !(side == SIDE_INPUT && axis_is_reordered(self, axis));
+    return fits;
+}
+
+/* c2r's output is too small for its spectrum. */
 static scratch_home find_home(const expansion *self, const scratch_region *region) {
     const problem *task = self->axes->task;
-    axis_side side = task->kind == KIND_C2R ? SIDE_INPUT : SIDE_OUTPUT;
-    const problem_side *array = side == SIDE_INPUT ? &task->in : &task->out;
-    bool fits = task->in_place ? sides_coincide(self) : side == SIDE_OUTPUT;
-    fits =
-        fits && array->is_complex == region->is_complex && array->type == problem_arithmetic(task);
-    for (int axis = 0; fits && axis < task->rank; axis++)
-        fits = axis_fits(self, region, axis, side);
-    if (!fits)
+    if (task->in_place && !sides_coincide(self))
         return HOME_WORKSPACE;
-    return side == SIDE_INPUT ? HOME_INPUT : HOME_OUTPUT;
+    if (task->kind != KIND_C2R && side_fits(self, region, SIDE_OUTPUT))
+        return HOME_OUTPUT;
+    bool is_free = self->axes->may_write_input && task->kind <= KIND_C2R;
+    return is_free && side_fits(self, region, SIDE_INPUT) ? HOME_INPUT : HOME_WORKSPACE;
 }
 
 static int region_before(const expansion *self, const pass_spec *pass) {

@@ -90,6 +90,9 @@ static void find_spans(expansion *self) {
         int axis = self->plan->stage_axis[i];
         bool resumes = last_pass[axis] >= 0 && last_pass[axis] != stage->pass;
         self->axis[axis].is_split |= resumes;
+        for (int pass = last_pass[axis] + 1; resumes && pass <= stage->pass; pass++)
+            self->axis[axis].leaves_chip |=
+                self->plan->passes[pass].option[OPTION_JOIN] != JOIN_CLUSTER;
         self->spans[stage->top] |= resumes && !stage->opens;
         last_pass[axis] = stage->pass;
     }

@@ -117,7 +117,9 @@ static fftgen_status admit(json_t *groups, const job *wanted, const char *key, b
 
 fftgen_status first_shapes_admit(json_t *groups, const job *wanted, bool *is_admitted) {
     text key = {0};
-    problem_print_key(&wanted->problem, &key);
+    problem shape = wanted->problem;
+    shape.overwrites = false; /* so that it is the twin of the same problem in place */
+    problem_print_key(&shape, &key);
     fftgen_status status =
         key.failed ? error_no_memory() : admit(groups, wanted, key.data, is_admitted);
     text_free(&key);

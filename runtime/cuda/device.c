@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define FIRST_DRIVER_TO_OVERLAP 12030 /* an earlier one cannot capture such launches in a graph */
+
 static fftgen_status find_device(size_t index, CUdevice *id) {
     int count = 0;
     TRY(cuda_start_driver());
@@ -55,7 +57,8 @@ static fftgen_status read_profile(CUdevice id, fftgen_profile *profile) {
         .l2_bytes = attribute(id, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
         .memory_bytes = (int64_t)memory,
         .binding_bytes = (int64_t)memory,
-        .memory_rate = memory_rate(id)};
+        .memory_rate = memory_rate(id),
+        .f64_cost = attribute(id, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)};
     if (architecture < 10 || !profile->threads || !profile->shared_bytes)
         return error_set(FFTGEN_DEVICE_ERROR,
                          "cuDeviceGetAttribute does not give the device's limits");
@@ -94,8 +97,8 @@ static bool is_primary_active(CUdevice id) {
 
 static void close_device(fftgen_device *device) {
     cuda_device *self = cuda_device_of(device);
-    if (self->probe_module)
-        ledger_drop_module(self, self->probe_module);
+    if (self->own_module)
+        ledger_drop_module(self, self->own_module);
     if (self->ledger)
         ledger_leave(self);
     destroy_streams(self);
@@ -140,7 +143,7 @@ static fftgen_status create_streams(cuda_device *self) {
 /* A smaller card of an architecture, or a partition of one, may hold fewer blocks in a cluster. */
 static fftgen_status ask_for_cluster(cuda_device *self) {
     cuda_scope scope;
-    cuda_load_probe(self);
+    cuda_load_own_kernels(self);
     TRY(cuda_enter(self->own.context, &scope));
     self->base.profile.cluster = cuda_cluster_limit(self, &self->own);
     return cuda_leave(scope, FFTGEN_OK);
@@ -160,6 +163,10 @@ static fftgen_status complete(cuda_device *self) {
     TRY(ledger_join(self));
     TRY(read_profile(self->id, &self->base.profile));
     self->reaches_host_memory = attribute(self->id, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+    int version = 0;
+    TRY(CUDA_CALL(cuDriverGetVersion, &version));
+    self->overlaps_kernels = self->base.profile.architecture >= CUDA_FIRST_TO_OVERLAP &&
+                             version >= FIRST_DRIVER_TO_OVERLAP;
     return self->base.profile.cluster > 1 ? ask_for_cluster(self) : FFTGEN_OK;
 }
 
@@ -169,7 +176,8 @@ static fftgen_status create(CUdevice id, CUcontext context, CUstream stream,
     cuda_device *self = calloc(1, sizeof *self);
     if (!self)
         return error_no_memory();
-    *self = (cuda_device){.id = id, .own = {context, stream, NULL}, .owns_stream = !context};
+    *self = (cuda_device){
+        .id = id, .own = {.context = context, .stream = stream}, .owns_stream = !context};
     fftgen_status status = complete(self);
     if (status != FFTGEN_OK) {
         close_device(&self->base);

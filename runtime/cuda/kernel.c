@@ -1,24 +1,20 @@
 /* Loading, launching and timing CUDA kernels. */
-#include "format/support/numbers.h"
 #include "runtime/cuda/compiler.h"
 #include "runtime/cuda/ledger.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-typedef struct {
-    cuda_resource *module;
-    CUfunction function;
-    unsigned threads;
-    unsigned shared_bytes;
-    unsigned cluster;
-} cuda_kernel;
-
-/* `cluster` is storage that the result points at. */
-static CUlaunchConfig configure(const cuda_kernel *self, unsigned blocks, CUstream stream,
-                                CUlaunchAttribute *cluster) {
-    *cluster = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                   .value.clusterDim = {self->cluster, 1, 1}};
+CUlaunchConfig cuda_configure(const cuda_kernel *self, unsigned blocks, CUstream stream,
+                              CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES]) {
+    unsigned count = 0;
+    if (self->cluster > 1)
+        storage[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                               .value.clusterDim = {self->cluster, 1, 1}};
+    if (self->overlaps)
+        storage[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
     return (CUlaunchConfig){.gridDimX = blocks,
                             .gridDimY = 1,
                             .gridDimZ = 1,
@@ -27,8 +23,8 @@ static CUlaunchConfig configure(const cuda_kernel *self, unsigned blocks, CUstre
                             .blockDimZ = 1,
                             .sharedMemBytes = self->shared_bytes,
                             .hStream = stream,
-                            .attrs = cluster,
-                            .numAttrs = 1};
+                            .attrs = storage,
+                            .numAttrs = count};
 }
 
 /* A driver takes no cubin from a later major release than its own. */
@@ -60,8 +56,8 @@ static fftgen_status load_module(fftgen_device *device, const kernel_request *re
 }
 
 static fftgen_status admit_cluster(const cuda_device *device, const cuda_kernel *self) {
-    CUlaunchAttribute storage;
-    CUlaunchConfig launch = configure(self, self->cluster, device->setup.stream, &storage);
+    CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES];
+    CUlaunchConfig launch = cuda_configure(self, self->cluster, device->setup.stream, storage);
     int fitting = 0;
     if (self->cluster > CUDA_PORTABLE_CLUSTER)
         TRY(CUDA_CALL(cuFuncSetAttribute, self->function,
@@ -94,6 +90,16 @@ static fftgen_status admit(const cuda_device *device, const cuda_kernel *self,
     return FFTGEN_OK;
 }
 
+/* The wait is missing from code that was compiled for an older architecture, though it runs here.
+ */
+static fftgen_status allow_overlap(cuda_kernel *self) {
+    int architecture = 0;
+    TRY(CUDA_CALL(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                  self->function));
+    self->overlaps = architecture >= CUDA_FIRST_TO_OVERLAP;
+    return FFTGEN_OK;
+}
+
 fftgen_status cuda_load_kernel(fftgen_device *device, const kernel_request *request, void **kernel,
                                kernel_usage *usage) {
     cuda_scope scope;
@@ -110,6 +116,8 @@ fftgen_status cuda_load_kernel(fftgen_device *device, const kernel_request *requ
             CUDA_CALL(cuModuleGetFunction, &self->function, self->module->module, request->name);
     if (status == FFTGEN_OK)
         status = admit(cuda_device_of(device), self, usage);
+    if (status == FFTGEN_OK && request->awaits_earlier && cuda_device_of(device)->overlaps_kernels)
+        status = allow_overlap(self);
     if (status == FFTGEN_OK)
         *kernel = self;
     else
@@ -134,13 +142,12 @@ static fftgen_status enqueue(const kernel_call *call, CUstream stream) {
     }
     for (int i = 0; i < call->scalar_count; i++)
         arguments[call->buffer_count + i] = (void *)&call->scalars[i].value;
-    unsigned threads = call->threads ? (unsigned)call->threads : self->threads;
-    unsigned shared_bytes = call->threads ? (unsigned)call->shared_bytes : self->shared_bytes;
-    if (self->cluster == 1)
-        return CUDA_CALL(cuLaunchKernel, self->function, (unsigned)call->blocks, 1, 1, threads, 1,
-                         1, shared_bytes, stream, arguments, NULL);
-    CUlaunchAttribute storage;
-    CUlaunchConfig launch = configure(self, (unsigned)call->blocks, stream, &storage);
+    CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES];
+    CUlaunchConfig launch = cuda_configure(self, (unsigned)call->blocks, stream, storage);
+    if (call->threads) {
+        launch.blockDimX = (unsigned)call->threads;
+        launch.sharedMemBytes = (unsigned)call->shared_bytes;
+    }
     return CUDA_CALL(cuLaunchKernelEx, &launch, self->function, arguments, NULL);
 }
 
@@ -149,6 +156,8 @@ fftgen_status cuda_dispatch(fftgen_device *device, void *stream, const kernel_ca
     const cuda_queue *queue = cuda_queue_of(device, stream);
     if (queue->graph)
         TRY(graph_hold(queue->graph, self->module, call));
+    if (queue->is_entered)
+        return enqueue(call, queue->stream);
     cuda_scope scope;
     TRY(cuda_enter(queue->context, &scope));
     fftgen_status status = enqueue(call, queue->stream);
@@ -157,39 +166,6 @@ fftgen_status cuda_dispatch(fftgen_device *device, void *stream, const kernel_ca
     if (!stream)
         status = ledger_note_work(cuda_device_of(device), queue, status);
     return cuda_leave(scope, status);
-}
-
-void cuda_load_probe(cuda_device *device) {
-    static const char source[] = ".version 7.8\n.target sm_90\n.address_size 64\n"
-                                 ".visible .entry probe() { ret; }\n";
-    CUfunction probe = NULL;
-    cuda_scope scope;
-    if (ledger_load_module(device, source, &device->probe_module) != FFTGEN_OK ||
-        cuda_enter(device->home, &scope) != FFTGEN_OK)
-        return;
-    if (CUDA_CALL(cuModuleGetFunction, &probe, device->probe_module->module, "probe") ==
-            FFTGEN_OK &&
-        CUDA_CALL(cuFuncSetAttribute, probe, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
-                  1) == FFTGEN_OK &&
-        CUDA_CALL(cuFuncSetAttribute, probe, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                  (int)device->base.profile.shared_bytes) == FFTGEN_OK)
-        device->probe = probe;
-    cuda_leave(scope, FFTGEN_OK);
-}
-
-/* It asks about blocks that each fill a multiprocessor, so the answer holds for every kernel. */
-int cuda_cluster_limit(const cuda_device *device, const cuda_queue *queue) {
-    const fftgen_profile *profile = &device->base.profile;
-    cuda_kernel probe = {.threads = (unsigned)profile->subgroup,
-                         .shared_bytes = (unsigned)profile->shared_bytes,
-                         .cluster = (unsigned)profile->cluster};
-    CUlaunchAttribute storage;
-    CUlaunchConfig launch = configure(&probe, probe.cluster, queue->stream, &storage);
-    int most = 0;
-    if (!device->probe ||
-        cuda_api.cuOccupancyMaxPotentialClusterSize(&most, device->probe, &launch) != CUDA_SUCCESS)
-        return profile->cluster;
-    return (int)greatest(1, least(most, profile->cluster));
 }
 
 /* Holds the stream back until the host has enqueued everything, so that the device never waits

@@ -128,11 +128,3 @@ fftgen_status cuda_copy(fftgen_device *device, fftgen_buffer to, fftgen_buffer f
                                      (size_t)bytes, queue->stream);
     return cuda_leave(scope, ledger_note_work(cuda_device_of(device), queue, status));
 }
-
-fftgen_status cuda_clear(fftgen_device *device, void *stream, fftgen_buffer buffer, int64_t bytes) {
-    const cuda_queue *queue = cuda_queue_of(device, stream);
-    cuda_scope scope;
-    TRY(cuda_enter(queue->context, &scope));
-    return cuda_leave(
-        scope, CUDA_CALL(cuMemsetD8Async, cuda_address(buffer), 0, (size_t)bytes, queue->stream));
-}

@@ -1,12 +1,13 @@
 /* What the files of the CUDA back end share:
  *
- *   driver.c   loads the driver, and makes contexts current
- *   device.c   opens and closes devices
- *   memory.c   checks addresses, and moves bytes
- *   kernel.c   loads, launches and times kernels
- *   stream.c   runs a plan on a caller's stream
- *   ledger.c   frees memory and modules once no queued work uses them
- *   graph.c    keeps them for the graphs that have captured them */
+ *   driver.c       loads the driver, and makes contexts current
+ *   device.c       opens and closes devices
+ *   memory.c       checks addresses, and moves bytes
+ *   kernel.c       loads, launches and times kernels
+ *   own_kernels.c  has those that the back end itself needs
+ *   stream.c       runs a plan on a caller's stream
+ *   ledger.c       frees memory and modules once no queued work uses them
+ *   graph.c        keeps them for the graphs that have captured them */
 #ifndef FFTGEN_RUNTIME_CUDA_SHARED_H
 #define FFTGEN_RUNTIME_CUDA_SHARED_H
 
@@ -36,14 +37,16 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *statu
     X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)       \
     X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)                \
     X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveClusters)                    \
-    X(cuOccupancyMaxPotentialClusterSize) X(cuLaunchKernel) X(cuLaunchKernelEx)                    \
+    X(cuOccupancyMaxPotentialClusterSize) X(cuLaunchKernelEx)                                      \
     X(cuLaunchHostFunc) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)        \
     X(cuEventElapsedTime) X(cuStreamQuery)
 /* clang-format on */
 
 extern struct cuda_functions { CUDA_FUNCTIONS(LIBRARY_POINTER) } cuda_api;
 
-#define CUDA_PORTABLE_CLUSTER 8 /* a kernel must opt in to larger clusters */
+#define CUDA_PORTABLE_CLUSTER 8  /* a kernel must opt in to larger clusters */
+#define CUDA_FIRST_TO_OVERLAP 90 /* the architecture */
+#define CUDA_LAUNCH_ATTRIBUTES 2
 
 /* runtime/cuda/ledger.h defines these. */
 typedef struct cuda_ledger cuda_ledger;
@@ -55,7 +58,17 @@ typedef struct {
     CUcontext context; /* which says whose default stream a NULL `stream` is */
     CUstream stream;
     cuda_graph *graph; /* during a launch that is being captured; otherwise NULL */
+    bool is_entered;   /* during a launch, which has made the context current */
 } cuda_queue;
+
+typedef struct {
+    cuda_resource *module;
+    CUfunction function;
+    unsigned threads;
+    unsigned shared_bytes;
+    unsigned cluster;
+    bool overlaps; /* it may start before the kernel ahead of it on the stream has finished */
+} cuda_kernel;
 
 typedef struct {
     fftgen_device base;
@@ -66,6 +79,7 @@ typedef struct {
     bool holds_primary; /* `home` is the primary context, and the device has a reference to it */
     bool owns_stream;
     bool reaches_host_memory; /* kernels can use what malloc gives */
+    bool overlaps_kernels;
     cuda_queue own;
     /* Private streams, which no capture includes. No other stream holds up the first two. */
     cuda_queue setup;     /* fills tables */
@@ -74,9 +88,10 @@ typedef struct {
      * may not be touched while any blocking stream is being captured. */
     CUstream default_follower;
     cuda_ledger *ledger;
-    /* An empty kernel, with which to ask the driver about clusters. NULL without those. */
-    cuda_resource *probe_module;
+    /* These are NULL on a device that has no use for them, or cannot compile them. */
+    cuda_resource *own_module;
     CUfunction probe;
+    cuda_kernel clearer;
 } cuda_device;
 
 static inline cuda_device *cuda_device_of(const fftgen_device *device) {
@@ -146,8 +161,10 @@ fftgen_status cuda_captured_workspace(fftgen_device *device, void *stream, int64
 
 /* The queue that a caller means by a stream. */
 cuda_queue cuda_queue_for(const cuda_device *device, CUstream stream);
-/* Sets the device's probe, or leaves it NULL if the driver cannot compile it. */
-void cuda_load_probe(cuda_device *device);
+/* The result points into `storage`. */
+CUlaunchConfig cuda_configure(const cuda_kernel *self, unsigned blocks, CUstream stream,
+                              CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES]);
+void cuda_load_own_kernels(cuda_device *device);
 /* The most blocks that a cluster may have on a queue, whose context is current. It is never more
  * than the device's profile says. */
 int cuda_cluster_limit(const cuda_device *device, const cuda_queue *queue);

@@ -10,7 +10,7 @@ static bool is_default_stream(CUstream stream) {
 /* Each green context has default streams of its own, which keep no order with the primary
  * context's. So where one of the device's is current, those are the ones that the caller means. */
 cuda_queue cuda_queue_for(const cuda_device *device, CUstream stream) {
-    cuda_queue queue = {device->own.context, stream, NULL};
+    cuda_queue queue = {.context = device->own.context, .stream = stream};
     CUcontext current = NULL;
     CUdevice id = 0;
     if (!is_default_stream(stream) || !device->holds_primary ||
@@ -66,6 +66,7 @@ static fftgen_status execute_on(const fftgen_plan *plan, const fftgen_launch *la
     ledger_collect(device);
     cuda_scope scope;
     TRY(cuda_enter(queue.context, &scope));
+    queue.is_entered = true;
     fftgen_status status = graph_find(device, &queue);
     if (status == FFTGEN_OK)
         status = run_fitting(plan, launch, &queue);

@@ -4,6 +4,10 @@
 ---
 --- The chirp is even, so this convolution can be cyclic at any length from 2n-2 on. The padding and
 --- the unwanted results are known by their indices, and the butterflies prune themselves.
+---
+--- A real transform has only the frequencies up to n/2, so 3n/2 points are enough for it. From the
+--- spectrum, each frequency then stands for its mirror too, and only the real parts are right.
+local Complex = require("complex")
 local Convolution = require("convolution")
 local chirp = require("chirp")
 local digit = require("digit")
@@ -17,20 +21,30 @@ local prepared = {}
 ---@param along Digit
 ---@return Stage[]
 return function(along)
-  local n = along.extent
-  if not prepared[along] then
-    local made = Convolution.new(along)
-    prepared[along] = { made, chirp.tables(n, made) }
+  local n, made = along.extent, prepared[along] and prepared[along][1] or Convolution.new(along)
+  local inputs, outputs = n, n
+  if made.length < 2 * n - 2 and along.axis.spectrum_side == "input" then
+    inputs = n // 2 + 1
+  elseif made.length < 2 * n - 2 then
+    outputs = n // 2 + 1
   end
+  prepared[along] = prepared[along] or { made, chirp.tables(n, made, outputs) }
   local convolution, chirp_at, spectrum = table.unpack(prepared[along])
 
-  local function unpadded(at)
-    local j = digit.compose(at, convolution.time)
-    return digit.with(at, along, j), ir.less(j, n)
+  local function unpadded(count)
+    return function(at)
+      local j = digit.compose(at, convolution.time)
+      return digit.with(at, along, j), ir.less(j, count)
+    end
   end
-  local function chirped(value, at)
+  local function chirped(value, at, count)
     local j = digit.compose(at, convolution.time)
-    return value * chirp_at(j, ir.less(j, n))
+    return value * chirp_at(j, ir.less(j, count))
+  end
+  local function with_mirror(value, at)
+    local j = digit.compose(at, convolution.time)
+    local is_alone = inputs == n or ir.negation(ir.both(ir.less(0, j), ir.less(2 * j, n)))
+    return Complex.select(is_alone, value, value + value)
   end
 
   -- Conjugating before and after turns the second forward transform into an inverse.
@@ -40,12 +54,12 @@ return function(along)
   local first, last = stages[1], stages[#stages]
 
   first.title = ("Bluestein's method for %d in %d: %s"):format(n, convolution.length, first.title)
-  first:before(chirped)
-  first:reading(unpadded)
+  first:before(function(value, at) return chirped(with_mirror(value, at), at, inputs) end)
+  first:reading(unpadded(inputs))
   first:opens(along, convolution.digits)
 
-  last:after(function(value, at) return chirped(value:conjugate(), at) end)
-  last:writing(unpadded)
+  last:after(function(value, at) return chirped(value:conjugate(), at, outputs) end)
+  last:writing(unpadded(outputs))
   last:closes(convolution.digits, along)
   return stages
 end

@@ -42,7 +42,8 @@ end
 ---@param convolution Convolution
 ---@param chirps fun(): Buffer
 ---@param spectrum fun(): Buffer
-local function fill(n, convolution, chirps, spectrum)
+---@param outputs integer
+local function fill(n, convolution, chirps, spectrum, outputs)
   local length = convolution.length
   for_each(n, function(j, live)
     local value = twiddle.roots(2 * n)(square_modulo(j, 2 * n))
@@ -51,7 +52,7 @@ local function fill(n, convolution, chirps, spectrum)
 
   local function sequence(request)
     local j = digit.compose(request.at, convolution.time)
-    local distance = ir.minimum(j, length - j)
+    local distance = ir.select(ir.less(j, outputs), j, length - j)
     local value = Complex.new(ir.load(chirps(), distance, ir.less(distance, n)))
     return value:conjugate():scaled(1 / length)
   end
@@ -78,13 +79,14 @@ end
 --- The functions that read the two tables. Call it outside any kernel.
 ---@param n integer
 ---@param convolution Convolution
+---@param outputs integer how many results are wanted
 ---@return fun(j: Value, live: Truth): Complex chirp
 ---@return fun(at: Point): Complex spectrum
-function chirp.tables(n, convolution)
+function chirp.tables(n, convolution, outputs)
   local length = convolution.length
   if length <= LONGEST_ON_HOST then
     local function conjugate_exponent(j)
-      local distance = math.min(j, length - j)
+      local distance = j < outputs and j or length - j
       return distance < n and -distance * distance or nil
     end
     local chirp_at = twiddle.table(2 * n, n, function(j) return j * j end)
@@ -92,11 +94,12 @@ function chirp.tables(n, convolution)
   end
 
   local radices = list.map(convolution.digits, function(each) return each.extent end)
+  local half = outputs < n and "_half_" or "_"
   local function chirps() return ir.filled_table("chirp", tostring(n), n) end
   local function spectrum()
-    return ir.filled_table("spectrum", n .. "_" .. table.concat(radices, "x"), length)
+    return ir.filled_table("spectrum", n .. half .. table.concat(radices, "x"), length)
   end
-  fill(n, convolution, chirps, spectrum)
+  fill(n, convolution, chirps, spectrum, outputs)
   return function(j, live) return Complex.new(ir.load(chirps(), j, live)) end, function(at)
     return Complex.new(ir.load(spectrum(), digit.compose(at, convolution.spectrum)))
   end

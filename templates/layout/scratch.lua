@@ -45,8 +45,8 @@ function scratch.array(memory, region, state, first, cache)
   local function position(axis, at)
     local side = Staging.side_of(state, axis)
     local inside = not side or select(2, axis:stored(at, side))
-    if not region.is_slotted[axis.number] then
-      return axis:index(at, assert(side)), inside
+    if side and not region.is_slotted[axis.number] then
+      return axis:index(at, side), inside
     end
     local sum = 0
     for _, each in ipairs(state.digits) do

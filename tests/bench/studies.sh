@@ -26,9 +26,14 @@ plans_a_list() {
 }
 
 measures() {
-    echo "$problem batch=10" | "$build_root/bench/calibration/measure" opencl >data.jsonl &&
-        grep '^{"device":{"target":"opencl"' data.jsonl &&
-        grep -E '^\{"problem":"c2c f32 12 batch=10","copy_us":[0-9].*\["[0-9x]+ threads=' data.jsonl
+    echo "$problem batch=10" | "$build_root/bench/calibration/measure" cuda >data.jsonl &&
+        grep '^{"device":{"target":"cuda".*"copy_rate":[1-9]' data.jsonl &&
+        grep -E '^\{"problem":"c2c f32 12 batch=10","schedules":.*\["[0-9x]+ threads=' data.jsonl
+}
+
+replays() {
+    echo "$problem batch=10" >list.txt && "$build_root/bench/replays" list.txt untuned general |
+        grep -E '^untuned is [0-9.]+ times as fast as general in the geometric mean of 1,'
 }
 
 # After a change to the model or to the data, `make calibrate` renews the file.
@@ -52,7 +57,12 @@ tap_check "the study of untuned plans" study untuned "^${problem}[[:space:]][0-9
 tap_check "the study of planning" study plan "^from a bundle[[:space:]][0-9]"
 tap_check "the study of cold plans" plans_a_list
 tap_check "the study of latency" study latency "threads=.*[0-9] microseconds"
-tap_check "measure prints calibration data" measures
+if "$fftgen" devices 2>/dev/null | grep -q '^cuda'; then
+    tap_check "measure prints calibration data" measures
+    tap_check "replays compares its entrants" replays
+else
+    tap_missing cuda "there is no CUDA device" "the programs that time replays of a graph"
+fi
 tap_check "the model's constants are what the calibration data gives" fit_is_current
 if python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
     tap_check "report.py writes a table and a plot" reports

@@ -239,10 +239,10 @@ static void test_random_problems(void) {
                                         "in-type=u8", "out-type=i16", "norm=ortho", "dct1",
                                         "dst4",       "corr",         "valid",      "period",
                                         "channels",   "reflect",      "signal=?",   "out-real",
-                                        "in-blocks",  "load=",        "decibels"};
+                                        "in-blocks",  "load=",        "decibels",   "overwrite"};
     int seen[COUNT_OF(words)] = {0};
     bool small = true;
-    for (uint64_t seed = 0; seed < 1000; seed++) {
+    for (uint64_t seed = 0; seed < 2000; seed++) {
         random_case made;
         random_problem_make(
             seed,

@@ -40,9 +40,11 @@ static fftgen_status run_together(crowd *self, const fftgen_plan *plan, int hog_
     for (int i = 0; i < STREAMS; i++)
         TRY(trial_reset(&self->trials[i], plan, &launches[i]));
     TRY(fftgen_device_wait(self->device));
+    CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES];
+    CUlaunchConfig hogging = cuda_configure(&(cuda_kernel){.threads = HOG_THREADS},
+                                            (unsigned)hog_blocks, self->streams[STREAMS], storage);
     if (hog_blocks > 0)
-        TRY(CUDA_CALL(cuLaunchKernel, self->hog, (unsigned)hog_blocks, 1, 1, HOG_THREADS, 1, 1, 0,
-                      self->streams[STREAMS], NULL, NULL));
+        TRY(CUDA_CALL(cuLaunchKernelEx, &hogging, self->hog, NULL, NULL));
     for (int i = 0; i < STREAMS; i++)
         TRY(fftgen_cuda_execute(plan, &launches[i], self->streams[i]));
     for (int i = 0; i <= STREAMS; i++)

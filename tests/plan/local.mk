@@ -6,5 +6,11 @@ if HAVE_CUDA
 tap_programs += tests/plan/estimate.t
 tests_plan_estimate_t_SOURCES = tests/plan/estimate.c $(mock_sources)
 tests_plan_estimate_t_LDFLAGS = $(mock_flags)
+tap_programs += tests/plan/frugal.t
+tests_plan_frugal_t_SOURCES = tests/plan/frugal.c $(mock_sources)
+tests_plan_frugal_t_LDFLAGS = $(mock_flags)
+tap_programs += tests/plan/overlap.t
+tests_plan_overlap_t_SOURCES = tests/plan/overlap.c $(mock_sources)
+tests_plan_overlap_t_LDFLAGS = $(mock_flags)
 endif
 endif

@@ -100,7 +100,7 @@ static void add_plain_words(maker *self, family drawn) {
                                              "f16", "bf16", "f64", "f64"};
     static const char *const types[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64"};
     static const char *const norms[] = {"backward", "ortho", "forward"};
-    static const char *const switches[] = {"inverse", "planar", "in-place", "arena"};
+    static const char *const switches[] = {"inverse", "planar", "in-place", "arena", "overwrite"};
     int64_t without_f64 = !self->limits->f64;
     const char *kind = draw_kind(self, drawn);
     bool is_convolution = drawn == FAMILY_CONVOLUTION;

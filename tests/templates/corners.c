@@ -13,6 +13,20 @@ static corner long_convolutions[] = {
      "bluestein(131101:9x8x16x16x16)x2 axes=0,0 / axes=0,0,0,0,0 / axes=0,0 / axes=0"},
 };
 
+/* Each convolution is as short as half a spectrum allows, or has tables that kernels fill. */
+static corner half_spectra[] = {
+    {"r2c f32 17 batch=3", "tiny", "bluestein(17:5x5)"},
+    {"c2r f32 17 batch=3", "tiny", "bluestein(17:5x5)"},
+    {"r2c f64 14 batch=3", "tiny", "bluestein(14:3x7)"},
+    {"c2r f64 14 batch=3", "tiny", "bluestein(14:3x7)"},
+    {"r2c f32 3x14 in-place", "tiny", "3;bluestein(14:3x7) axes=1 / axes=1 / axes=1 / axes=0"},
+    {"c2r f32 3x14 store=multiply", "tiny",
+     "3;bluestein(14:3x7) axes=0 / axes=1 / axes=1 / axes=1"},
+    {"c2r f32 3x17 in-real", "tiny", "3;bluestein(17:5x5) axes=0 / axes=1,1,1"},
+    {"r2c f32 49157", "sm_90"},
+    {"c2r f32 49157", "sm_90"},
+};
+
 static corner in_place[] = {
     {"c2c f32 32x32 batch=2 in-place in-strides=1024,32,1 out-strides=1024,1,32", "tiny"},
     {"c2c f32 4x4 batch=9 in-place in-strides=16,4,1 out-strides=16,1,4", "tiny"},
@@ -139,5 +153,6 @@ int main(int argc, char **argv) {
     test_windows();
     test_widths();
     test_corners(long_convolutions, COUNT_OF(long_convolutions), "tables from set-up kernels");
+    test_corners(half_spectra, COUNT_OF(half_spectra), "Bluestein's method on half a spectrum");
     return tap_finish();
 }

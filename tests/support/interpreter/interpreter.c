@@ -92,6 +92,7 @@ static fftgen_status run_node(machine *self, block *current, const ir_node *node
         leave_region(self, current, node);
         return FFTGEN_OK;
     case IR_COMMENT:
+    case IR_AWAIT_EARLIER:
         return FFTGEN_OK;
     default:
         return node_is(node, OP_BOUNDARY) ? synchronise(self, current, node, is_waiting)

@@ -72,7 +72,7 @@ static CUresult start(unsigned flags) {
 }
 
 static CUresult get_version(int *version) {
-    *version = 13000;
+    *version = mock_traits.cuda_driver ? mock_traits.cuda_driver : 13000;
     return ANSWER(CALL_NEEDED);
 }
 
@@ -258,6 +258,7 @@ static CUresult load_module(CUmodule *module, const void *image) {
     if (result != CUDA_SUCCESS)
         return result;
     pthread_mutex_lock(&modules_lock);
+    ((mock_object *)*module)->flags = strstr(image, ".entry clear") ? MOCK_OWN_KERNELS : 0;
     ((mock_object *)*module)->owner = modules;
     modules = (mock_object *)*module;
     pthread_mutex_unlock(&modules_lock);
@@ -281,6 +282,8 @@ static CUresult get_function(CUfunction *function, CUmodule module, const char *
 
 static CUresult get_limit(int *value, CUfunction_attribute which, CUfunction function) {
     *value = which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+    if (which == CU_FUNC_ATTRIBUTE_PTX_VERSION)
+        *value = mock_traits.cuda_compiled_for;
     return ANSWER(CALL_NEEDED);
 }
 

@@ -11,6 +11,8 @@
 
 #define ANSWER(role) (FAILS(role) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS)
 
+#define MOCK_OWN_KERNELS 1 /* the flags of the back end's own module */
+
 typedef struct {
     const char *name;
     void (*function)(void);
@@ -22,6 +24,8 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const mock_function mock_work_functions[], mock_nvrtc_functions[];
+
+extern atomic_long mock_overlapping_launches;
 
 /* A green context of the device, whose clusters hold 8 blocks. */
 CUcontext mock_green_context(void);

@@ -7,7 +7,7 @@
 
 #define MOST_USES 1024
 #define MOST_GRAPHS 32
-#define ARGUMENTS_SEEN 3 /* every kernel here has so many, and its buffers come first */
+#define ARGUMENTS_SEEN 3 /* every kernel of a plan has so many, and its buffers come first */
 
 typedef volatile uint32_t gate; /* 0 while it is shut */
 
@@ -34,6 +34,8 @@ typedef struct {
     gate *gate;
     const graph *graph;
 } use;
+
+atomic_long mock_overlapping_launches;
 
 static stream default_stream = {.id = 1};
 static stream green_default_stream = {.id = 2};
@@ -241,16 +243,22 @@ static CUresult launch(CUfunction function, unsigned x, unsigned y, unsigned z, 
     mock_bytes(function, 0, 0);
     if (on->capture || is_shut(on->gate)) {
         note_use(on, function);
-        for (int i = 0; i < ARGUMENTS_SEEN; i++)
+        int seen = ((mock_object *)function)->flags == MOCK_OWN_KERNELS ? 1 : ARGUMENTS_SEEN;
+        for (int i = 0; i < seen; i++)
             note_use(on, mock_memory_at(*(CUdeviceptr *)arguments[i]));
     }
     return ANSWER(CALL_NEEDED);
 }
 
-static CUresult launch_clusters(const CUlaunchConfig *config, CUfunction function, void **arguments,
-                                void **more) {
-    if ((int)config->attrs->value.clusterDim.x > mock_cluster_limit(config->hStream))
-        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+static CUresult launch_configured(const CUlaunchConfig *config, CUfunction function,
+                                  void **arguments, void **more) {
+    for (const CUlaunchAttribute *each = config->attrs; each < config->attrs + config->numAttrs;
+         each++) {
+        if (each->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+            mock_overlapping_launches++;
+        else if ((int)each->value.clusterDim.x > mock_cluster_limit(config->hStream))
+            return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    }
     return launch(function, 1, 1, 1, 1, 1, 1, 0, config->hStream, arguments, more);
 }
 
@@ -343,8 +351,7 @@ const mock_function mock_work_functions[] = {
     MOCK(cuMemcpyHtoDAsync, upload),
     MOCK(cuMemcpyDtoHAsync, download),
     MOCK(cuMemsetD8Async, clear),
-    MOCK(cuLaunchKernel, launch),
-    MOCK(cuLaunchKernelEx, launch_clusters),
+    MOCK(cuLaunchKernelEx, launch_configured),
     MOCK(cuThreadExchangeStreamCaptureMode, exchange_mode),
     MOCK(cuStreamBeginCapture, begin_capture),
     MOCK(cuStreamEndCapture, end_capture),

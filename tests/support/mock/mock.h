@@ -40,6 +40,8 @@ extern struct mock_traits {
     size_t opencl_items;       /* the most that it allows a kernel */
     int nvrtc_release;         /* major * 100 + minor */
     int cuda_major;            /* of the architecture: 8 unless set */
+    int cuda_compiled_for;     /* the architecture that every kernel reports */
+    int cuda_driver;           /* its version: 13000 unless set */
     bool cuda_refuses_cubins;
     bool nvrtc_is_broken;
     bool cuda_memory_is_pinned;
