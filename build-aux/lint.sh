@@ -56,7 +56,7 @@ lint_each "$(compiled)" $compiler "$@" -O2 -Werror -c -o /dev/null {}
 lint_each "$(compiled)" clang-tidy --quiet {} -- "$@"
 lint_each "$(compiled | grep "^$source/gen/")" "$source/build-aux/portable.sh" {} "$@"
 
-lint "$(files '\.sh$|^quickstart$|^\.ci/run$|^cli/completion/')" shellcheck -x --source-path="$source"
+lint "$(files '\.sh$|^quickstart$|^\.ci/|^cli/completion/')" shellcheck -x --source-path="$source"
 
 python=$(files '\.pyi?$')
 lint "$python" ruff check --quiet --no-cache --line-length 100

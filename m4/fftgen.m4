@@ -46,14 +46,17 @@ for fftgen_place in $fftgen_places; do
               [have_cuda=yes; break 2])
     done
 done
-AC_MSG_RESULT([$have_cuda])
+AC_ARG_VAR([CUDA_CFLAGS], [C compiler flags for cuda.h and nvrtc.h, which then need no toolkit])
+AC_ARG_VAR([CUDA_LIBDIR], [the folder where NVRTC is looked for last @<:@default: the toolkit's@:>@])
 AS_IF([test "$have_cuda" = yes], [
-    test "$fftgen_root" = /usr || CUDA_CFLAGS="-isystem $fftgen_root/include"
-    CUDA_LIBDIR=$fftgen_root/lib
-    test -d "$fftgen_root/lib64" && CUDA_LIBDIR=$fftgen_root/lib64
-    AC_DEFINE_UNQUOTED([CUDA_LIBDIR], ["$CUDA_LIBDIR"])])
-AC_SUBST([CUDA_CFLAGS])
-AC_SUBST([CUDA_LIBDIR])
+    test "$fftgen_root" = /usr || : "${CUDA_CFLAGS:=-isystem $fftgen_root/include}"
+    test -d "$fftgen_root/lib64" && : "${CUDA_LIBDIR:=$fftgen_root/lib64}"
+    : "${CUDA_LIBDIR:=$fftgen_root/lib}"],
+    [test -n "$CUDA_CFLAGS" && test "$with_cuda" != no], [
+    have_cuda=yes
+    : "${CUDA_LIBDIR:=/usr/local/cuda/lib64}"])
+AC_MSG_RESULT([$have_cuda])
+AS_IF([test "$have_cuda" = yes], [AC_DEFINE_UNQUOTED([CUDA_LIBDIR], ["$CUDA_LIBDIR"])])
 FFTGEN_CONCLUDE([cuda], [HAVE_CUDA], [$with_cuda],
     [no cuda.h and nvrtc.h; try --with-cuda=PREFIX])
 AC_ARG_WITH([cuda-architectures],

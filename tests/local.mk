@@ -5,6 +5,7 @@
 ##   fuzz/      the fuzzers' targets
 ##   general/   the general kernels, from their planning to each device
 ##   install/   installing, and quickstart
+##   ports/     the builds for other systems
 ##   releases/  files that earlier releases stored
 ##   support/   code that tests share, with the interpreter and the mock drivers
 
@@ -24,6 +25,7 @@ include tests/install/local.mk
 include tests/interpreter/local.mk
 include tests/mpi/local.mk
 include tests/plan/local.mk
+include tests/ports/local.mk
 include tests/runtime/local.mk
 include tests/templates/local.mk
 include tests/tune/local.mk

@@ -20,6 +20,10 @@
 #include <sys/stat.h>
 
 #define MOST_ARCHITECTURES 256
+#define PATH_VARIABLE "FFTGEN_NVRTC_PATH"
+#define MOST_FOLDERS 6 /* of that variable's; the loader's path and the toolkit's folder follow */
+#define NAMES_OF_NVRTC 3
+#define MOST_COMPILERS ((MOST_FOLDERS + 2) * NAMES_OF_NVRTC)
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
@@ -31,6 +35,7 @@
 
 typedef struct {
     library library;
+    char files[PATH_MAX + 1]; /* a list of one, so a second 0 ends it */
     struct {
         FUNCTIONS(LIBRARY_POINTER)
     } api;
@@ -62,24 +67,45 @@ static fftgen_status load_builtins(const char *file, void *handle) {
     return FFTGEN_OK;
 }
 
-#define COMPILER(index, file)                                                                      \
-    [index].library = {.title = "NVRTC, the CUDA toolkit's compiler library,",                     \
-                       .files = file "\0",                                                         \
-                       .functions = FUNCTIONS(LIBRARY_NAME),                                       \
-                       .pointers = &compilers[index].api,                                          \
-                       .admit = load_builtins,                                                     \
-                       .lock = PTHREAD_MUTEX_INITIALIZER}
+static compiler compilers[MOST_COMPILERS];
+static size_t compiler_count;
+static compiler *only_compiler; /* set by nvrtc_use_only */
+
+/* With a `folder` of no length, the loader searches for the file. */
+static compiler *add_compiler(const char *folder, size_t length, const char *file) {
+    compiler *self = &compilers[compiler_count++];
+    snprintf(self->files, sizeof self->files - 1, "%.*s%s%s", (int)length, folder,
+             length ? "/" : "", file);
+    self->library = (library){.title = "NVRTC, the CUDA toolkit's compiler library,",
+                              .files = self->files,
+                              .functions = FUNCTIONS(LIBRARY_NAME),
+                              .pointers = &self->api,
+                              .admit = load_builtins};
+    pthread_mutex_init(&self->library.lock, NULL);
+    return self;
+}
+
+static void add_folder(const char *folder, size_t length) {
+    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
+    _Static_assert(COUNT_OF(files) == NAMES_OF_NVRTC, "the list of compilers is sized by this");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        add_compiler(folder, length, files[i]);
+}
 
 /* In order of preference. Each is loaded only if those before it do not suit. */
-static compiler compilers[] = {
-    COMPILER(0, "libnvrtc.so.13"),
-    COMPILER(1, "libnvrtc.so.12"),
-    COMPILER(2, "libnvrtc.so"),
-    COMPILER(3, CUDA_LIBDIR "/libnvrtc.so.13"),
-    COMPILER(4, CUDA_LIBDIR "/libnvrtc.so.12"),
-    COMPILER(5, CUDA_LIBDIR "/libnvrtc.so"),
-};
-static compiler *only_compiler; /* set by nvrtc_use_only */
+static void list_compilers(void) {
+    const char *rest = getenv(PATH_VARIABLE);
+    for (int folders = 0; rest && *rest && folders < MOST_FOLDERS;) {
+        size_t length = strcspn(rest, ":");
+        if (length > 0) {
+            add_folder(rest, length);
+            folders++;
+        }
+        rest += length + (rest[length] != '\0');
+    }
+    add_folder("", 0);
+    add_folder(CUDA_LIBDIR, strlen(CUDA_LIBDIR));
+}
 
 /* The major release of CUDA that this machine's driver is for, or INT_MAX if there is no driver.
  * Asking does not start the driver. */
@@ -138,14 +164,20 @@ static fftgen_status check_architecture(const compiler *self, int architecture) 
 /* Takes the first NVRTC that knows the architecture and suits the driver. Failing that, it takes
  * one that is too new for the driver, whose cubins may be meant for another machine. */
 static fftgen_status choose(int architecture, const compiler **chosen) {
-    char reason[512] = "";
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    char reason[512] = "NVRTC, the CUDA toolkit's compiler library, is not installed: put the "
+                       "folder of libnvrtc.so.12 or 13 in " PATH_VARIABLE ", or for the Python "
+                       "package install the extra fftgen[cu12] or fftgen[cu13]";
     *chosen = only_compiler;
-    for (size_t i = 0; !only_compiler && i < COUNT_OF(compilers); i++) {
+    if (only_compiler)
+        return FFTGEN_OK;
+    pthread_once(&once, list_compilers);
+    for (size_t i = 0; i < compiler_count; i++) {
         compiler *each = &compilers[i];
-        bool is_loaded = library_load(&each->library) == FFTGEN_OK;
-        if (!is_loaded || check_architecture(each, architecture) != FFTGEN_OK) {
-            if (is_loaded || i == 0)
-                snprintf(reason, sizeof reason, "%s", fftgen_error());
+        if (library_load(&each->library) != FFTGEN_OK)
+            continue;
+        if (check_architecture(each, architecture) != FFTGEN_OK) {
+            snprintf(reason, sizeof reason, "%s", fftgen_error());
         } else if (suits_driver(each)) {
             *chosen = each;
             break;
@@ -222,11 +254,13 @@ static fftgen_status compile(const compiler *self, const unit *kernel, text *cub
 
 /* The compiler's path is remembered for as long as all that steers its choice stays the same. */
 static void print_path_key(int architecture, text *key) {
+    const char *named = getenv(PATH_VARIABLE);
     const char *search = getenv("LD_LIBRARY_PATH");
     struct stat index = {0};
     stat("/etc/ld.so.cache", &index);
-    text_printf(key, "the path of NVRTC for sm_%d and CUDA %d\n%s\n%s\n%lld", architecture,
-                driver_release(), search ? search : "", CUDA_LIBDIR, (long long)index.st_mtime);
+    text_printf(key, "the path of NVRTC for sm_%d and CUDA %d\n%s\n%s\n%s\n%lld", architecture,
+                driver_release(), named ? named : "", search ? search : "", CUDA_LIBDIR,
+                (long long)index.st_mtime);
 }
 
 /* A kernel's opening comment names its plan's whole schedule, and plans whose schedules differ in
@@ -307,10 +341,8 @@ const char *nvrtc_path(int architecture) {
 }
 
 fftgen_status nvrtc_use_only(const char *path) {
-    static char files[PATH_MAX + 1]; /* a list, so a second 0 ends it */
-    snprintf(files, sizeof files - 1, "%s", path);
-    compilers[0].library.files = files;
-    TRY(library_load(&compilers[0].library));
-    only_compiler = &compilers[0];
+    compiler *named = add_compiler("", 0, path);
+    TRY(library_load(&named->library));
+    only_compiler = named;
     return FFTGEN_OK;
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Each way to install the Python package gives one that works once its source is gone.
+# Each way to install the Python package from source gives one that works once that is gone.
+# tests/ports/wheel.sh has the wheel.
 # shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/../support/tap.sh"
@@ -9,13 +10,14 @@
 name="installing the Python package"
 python_needs "$name" numpy pip hatchling
 if ! tap_slow; then
-    tap_skip "it builds the library three times; FFTGEN_TEST_SLOW=1 runs it" "$name"
+    tap_skip "it builds the library twice; FFTGEN_TEST_SLOW=1 runs it" "$name"
     tap_finish
 fi
 if [ ! -e "$source_root/.git" ]; then
     tap_skip "it needs a git checkout" "$name"
     tap_finish
 fi
+python=$(command -v "$python")
 unset PYTHONPATH MAKEFLAGS MAKELEVEL
 # One architecture is enough to show that the general CUDA kernels reach the package.
 export CFLAGS=-O0 CONFIGURE_FLAGS=--with-cuda-architectures=80
@@ -40,42 +42,49 @@ from_folder() {
         [ -z "$(git -C source status --porcelain --ignored)" ]
 }
 
-from_wheel() {
-    pip wheel --wheel-dir wheels ./source && pip install --target wheel wheels/fftgen-*-abi3-*.whl
+# Only pkg-config is there, and it knows no library.
+names_missing_tools() {
+    mkdir few && ln -s "$(command -v pkg-config)" few || return
+    (PATH=$scratch/few PKG_CONFIG_LIBDIR=$scratch/few && export PKG_CONFIG_LIBDIR &&
+        ! pip install --target none ./source) >said 2>&1 &&
+        grep 'install gcc make autoconf automake libtool libjansson-dev liblua5.4-dev$' said
 }
 
 works() {
     PYTHONPATH=$scratch/$1 "$python" - "$scratch/$1" <<'END'
-import sys
+import subprocess, sys
 from pathlib import Path
 import fftgen, numpy
 
 home = Path(sys.argv[1], "fftgen").resolve()
 maps = Path("/proc/self/maps").read_text().splitlines()
-assert {Path(line.split(maxsplit=5)[5]).parent for line in maps if "/libfftgen" in line} == {home}
+loaded = {Path(line.split(maxsplit=5)[5]).parent for line in maps if "/libfftgen" in line}
+assert loaded == {home / "lib"}
 assert (home / "py.typed").exists()
 x = numpy.arange(12, dtype=numpy.float32)
 assert numpy.allclose(fftgen.fft.rfft(x), numpy.fft.rfft(x), atol=1e-4)
+said = subprocess.check_output([home.with_name("bin") / "fftgen", "--version"], text=True)
+assert fftgen.__version__ in said
 END
 }
 
 # The library holds each of its built-in files under the file's name.
 has_general_kernels() {
-    grep -q general_f32_pass.sm_80.cubin wheel/fftgen/libfftgen.so.* &&
-        grep -q general_f64_pass.compute_80.ptx wheel/fftgen/libfftgen.so.*
+    grep -q general_f32_pass.sm_80.cubin git/fftgen/lib/libfftgen.so.* &&
+        grep -q general_f64_pass.compute_80.ptx git/fftgen/lib/libfftgen.so.*
 }
 
 tap_check "the source is copied" copy_source
 tap_check "pip install . succeeds, and leaves the source as it was" from_folder
-tap_check "a wheel builds and installs" from_wheel
+tap_check "a machine without the tools is told what to install" names_missing_tools
 tap_check "pip install git+file:// succeeds" pip install --target git "git+file://$scratch/source"
-rm -rf source wheels
-for way in folder wheel git; do
+rm -rf source
+for way in folder git; do
     tap_check "the package from the $way works with its own library" works "$way"
 done
-if [ -f wheel/fftgen/fftgen-nvrtc ]; then
-    tap_check "the wheel holds the general CUDA kernels" has_general_kernels
+if [ -f git/fftgen/libexec/fftgen/fftgen-nvrtc ]; then
+    tap_check "the package holds the general CUDA kernels" has_general_kernels
 else
-    tap_missing nvrtc "the wheel was built without CUDA" "the wheel's general CUDA kernels"
+    tap_missing nvrtc "the package was built without CUDA" "the package's general CUDA kernels"
 fi
 tap_finish

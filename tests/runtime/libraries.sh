@@ -35,6 +35,12 @@ compiles_outside_the_path() (
     compiles_with 13 driver13 sm_90
 )
 
+# named NVRTC_PATH RELEASE FOLDERS
+named() (
+    export FFTGEN_NVRTC_PATH="$1"
+    compiles_with "$2" "$3" sm_90
+)
+
 # The wgpu-native that configure found takes over, if it is still there.
 passes_over_wgpu() {
     with wgpu check "c2c 4" --device webgpu >output 2>&1 || grep 'is wgpu-native 99' output
@@ -63,6 +69,10 @@ else
         compiles_with 12 "nvrtc13 nvrtc12 driver12" sm_90
     tap_check "an NVRTC outside the library path finds its built-in functions" \
         compiles_outside_the_path
+    tap_check "FFTGEN_NVRTC_PATH comes before the library path" \
+        named ":$scratch/absent:$scratch/nvrtc12" 12 "nvrtc13 driver13"
+    tap_check "and its NVRTC is passed over if the driver is older" \
+        named "$scratch/nvrtc13:$scratch/nvrtc12" 12 driver12
 fi
 
 if "$fftgen" check 4 --device webgpu >output 2>&1; then

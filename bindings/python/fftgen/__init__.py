@@ -1,12 +1,14 @@
 """Fourier transforms on CUDA, OpenCL and WebGPU devices, for NumPy, CuPy and PyTorch arrays."""
 
-from . import _native, fft
+from . import _native, _nvrtc, fft
 from ._cache import cache
 from ._devices import Device, device, devices, set_device, use_device
 from ._kernels import kernels, set_kernels, use_kernels
 from ._plan import Plan
 from ._signal import Filter, convolve, correlate, spectrogram, stft
 from ._tools import Report, bench, check, tune
+
+_nvrtc.announce()
 
 __version__ = _native.version
 __all__ = [
