@@ -22,12 +22,13 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/include -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) \
 	$(LUA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) $(WEBGPU_CFLAGS) $(VKFFT_CFLAGS) $(FFTW_CFLAGS) \
-	$(MPI_CFLAGS) $(PYTHON_CFLAGS) -DCUFFT_FOLDER='"$(cufftdir)"'
+	$(MPI_CFLAGS) $(PYTHON_CFLAGS) -DFFTGEN_BUILDING -DCUFFT_FOLDER='"$(cufftdir)"'
 ## Without contraction, tables and references come out the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
+EXTRA_PROGRAMS =
 include_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =

@@ -10,11 +10,12 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_AWK
 AM_PROG_AR
-LT_INIT([disable-static])
+LT_INIT([disable-static win32-dll])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 AC_SUBST([enable_shared])
+AC_ARG_VAR([T_LOG_COMPILER], [what runs the test programs of a cross build, such as QEMU])
 
 dnl current:revision:age, by libtool's rules.
 AC_SUBST([LIBRARY_VERSION], [0:0:0])

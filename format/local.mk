@@ -4,7 +4,8 @@
 libformat_la_SOURCES += \
 	format/support/error.c format/support/error.h format/support/list.h \
 	format/support/numbers.h format/support/precise.h format/support/sized.h \
-	format/support/text.c format/support/text.h format/support/words.c format/support/words.h
+	format/support/system.h format/support/text.c format/support/text.h format/support/words.c \
+	format/support/words.h
 libformat_la_SOURCES += \
 	format/device/target.c format/device/target.h format/device/target_names.c \
 	format/files/file.c format/files/file.h format/files/json.c format/files/json.h

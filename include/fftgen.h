@@ -12,7 +12,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(FFTGEN_BUILDING)
+#define FFTGEN_API __declspec(dllexport)
+#define FFTGEN_PRINTF
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define FFTGEN_API __attribute__((visibility("default")))
 #define FFTGEN_PRINTF __attribute__((format(printf, 1, 2)))
 #else

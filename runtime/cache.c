@@ -5,13 +5,11 @@
 #include "format/files/file.h"
 #include "format/files/staged.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "format/support/system.h"
 
 #define SUFFIX ".kernel"
 #define HASH_DIGITS 16
@@ -67,7 +65,7 @@ bool cache_find(const char *folder, const text *key, text *value) {
                   file_read_regular(path.data, FILE_MOST_BYTES, &entry) == FFTGEN_OK &&
                   unpack(&entry, key, value);
     if (is_hit)
-        utimensat(AT_FDCWD, path.data, NULL, 0);
+        system_touch(path.data);
     text_free(&path);
     text_free(&entry);
     return is_hit;
@@ -80,16 +78,16 @@ static int64_t limit_bytes(void) {
 }
 
 /* Appends an entry_facts for each entry, passing over all other files, and sums their sizes. */
-static int64_t list_entries(DIR *listing, text *found) {
+static int64_t list_entries(const char *folder, DIR *listing, text *found) {
     int64_t total = 0;
     for (const struct dirent *file = readdir(listing); file; file = readdir(listing)) {
+        char path[PATH_MAX];
         struct stat facts;
         if (strspn(file->d_name, "0123456789abcdef") != HASH_DIGITS ||
             strcmp(file->d_name + HASH_DIGITS, SUFFIX) != 0 ||
-            fstatat(dirfd(listing), file->d_name, &facts, 0) != 0)
+            !path_join(folder, file->d_name, path, sizeof path) || stat(path, &facts) != 0)
             continue;
-        entry_facts entry = {.bytes = facts.st_size,
-                             .used = (double)facts.st_mtim.tv_sec + 1e-9 * facts.st_mtim.tv_nsec};
+        entry_facts entry = {.bytes = facts.st_size, .used = system_modified(&facts)};
         memcpy(entry.name, file->d_name, sizeof entry.name);
         text_append(found, (const char *)&entry, sizeof entry);
         total += entry.bytes;
@@ -109,13 +107,15 @@ static void trim(const char *folder) {
     if (!listing)
         return;
     text found = {0};
-    int64_t excess = list_entries(listing, &found) - limit_bytes();
+    int64_t excess = list_entries(folder, listing, &found) - limit_bytes();
     entry_facts *entries = (entry_facts *)(void *)found.data;
     size_t count = found.length / sizeof *entries;
     if (excess > 0 && entries) {
         qsort(entries, count, sizeof *entries, by_last_use);
         for (size_t i = 0; i < count && excess > 0; i++) {
-            unlinkat(dirfd(listing), entries[i].name, 0);
+            char path[PATH_MAX];
+            if (path_join(folder, entries[i].name, path, sizeof path))
+                unlink(path);
             excess -= entries[i].bytes;
         }
     }

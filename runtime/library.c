@@ -1,8 +1,9 @@
 /* Loading shared libraries. */
 #include "runtime/library.h"
 
-#include <dlfcn.h>
 #include <string.h>
+
+#include "format/support/system.h"
 
 static fftgen_status find_functions(const library *self, void *handle) {
     char *pointer = self->pointers;

@@ -62,3 +62,13 @@ build_lua() (
     printf '%s\n' 'Name: Lua' 'Description: Lua' 'Version: 5.4' "Cflags: -I$work/lua" \
         "Libs: -L$work/lib -llua -lm" >"$PKG_CONFIG_LIBDIR/lua.pc"
 )
+
+# configure_port FLAG...: configures $work/build, without the parts that only this machine has.
+configure_port() (
+    [ -f "$source/configure" ] || (cd "$source" && quietly autoreconf --install)
+    mkdir -p "$work/build"
+    cd "$work/build" || exit
+    # shellcheck disable=SC2086 # One word for each flag.
+    quietly "$source/configure" --without-webgpu --without-mpi --without-python --without-fftw \
+        "$@" ${CONFIGURE_FLAGS:-}
+)

@@ -1,11 +1,9 @@
 /* Whole files, over POSIX. */
 #include "format/files/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "format/support/system.h"
 
 fftgen_status path_failure(const char *action, const char *path) {
     return error_set(FFTGEN_IO_ERROR, "cannot %s %s: %s", action, path, strerror(errno));

@@ -4,13 +4,10 @@
 #endif
 #include "format/files/folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "format/support/system.h"
 
 const char *path_split(const char *path, text *folder) {
     const char *slash = strrchr(path, '/');
@@ -20,6 +17,10 @@ const char *path_split(const char *path, text *folder) {
     }
     text_append(folder, path, slash == path ? 1 : (size_t)(slash - path));
     return slash + 1;
+}
+
+bool path_join(const char *folder, const char *name, char *path, size_t bytes) {
+    return (size_t)snprintf(path, bytes, "%s/%s", folder, name) < bytes;
 }
 
 static int open_folder(const char *path) {
@@ -64,10 +65,11 @@ static fftgen_status make_with_parents(const char *path, mode_t mode) {
         return error_no_memory();
     fftgen_status status = FFTGEN_OK;
     for (char *at = copy; status == FFTGEN_OK && *at; at++) {
-        if (*at == '/' && at > copy) {
+        char each = *at;
+        if (strchr(SYSTEM_FOLDER_SEPARATORS, each) && at > copy) {
             *at = '\0';
             status = make_one(copy, mode);
-            *at = '/';
+            *at = each;
         }
     }
     free(copy);
@@ -106,12 +108,13 @@ void folder_unlock(int lock) {
 
 bool folder_of_user(folder_kind kind, text *path) {
     const char *base = getenv(kind == FOLDER_CACHE ? "XDG_CACHE_HOME" : "XDG_DATA_HOME");
-    const char *home = getenv("HOME");
+    const char *home = getenv(SYSTEM_HOME);
     /* The XDG specification says to ignore a relative path. */
     if (base && base[0] == '/')
         text_printf(path, "%s/fftgen", base);
     else if (home && home[0])
-        text_printf(path, "%s/%s/fftgen", home, kind == FOLDER_CACHE ? ".cache" : ".local/share");
+        text_printf(path, "%s%s/fftgen", home,
+                    kind == FOLDER_CACHE ? SYSTEM_HOME_CACHE : SYSTEM_HOME_DATA);
     else
         return false;
     return true;

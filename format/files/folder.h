@@ -8,6 +8,9 @@
 /* Appends the folder that holds the file `path`, and returns the file's name within `path`. */
 const char *path_split(const char *path, text *folder);
 
+/* Puts the path of a folder's file in `path`, and returns false if that is too short. */
+bool path_join(const char *folder, const char *name, char *path, size_t bytes);
+
 /* Makes a folder and its missing parents, with the permissions that the umask leaves. */
 fftgen_status folder_make(const char *path);
 /* The same, for the owner alone, as the XDG specification asks of a cache and of a user's data. */

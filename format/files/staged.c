@@ -5,15 +5,11 @@
 #endif
 #include "format/files/staged.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "format/support/system.h"
 
 #define HIDDEN_PREFIX ".fftgen-"
 #define OPEN_FILES "/proc/self/fd"
@@ -38,9 +34,13 @@ static bool claim_name(staged_file *self, const char *path, mode_t mode) {
         self->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         return self->descriptor >= 0;
     }
+#ifdef O_TMPFILE
     char open_file[sizeof OPEN_FILES + 16];
     snprintf(open_file, sizeof open_file, OPEN_FILES "/%d", self->descriptor);
     return linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+#else
+    return false; /* no file is then without a name */
+#endif
 }
 
 static fftgen_status take_hidden_name(staged_file *self, mode_t mode) {
@@ -154,8 +154,8 @@ static bool is_hidden_name(const char *name) {
 }
 
 /* An empty file may be one that its writer is just about to lock. */
-static bool is_abandoned(int folder, const char *name) {
-    int descriptor = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+static bool is_abandoned(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     struct stat facts;
@@ -170,8 +170,10 @@ void staged_sweep(const char *folder) {
     if (!listing)
         return;
     for (const struct dirent *file = readdir(listing); file; file = readdir(listing)) {
-        if (is_hidden_name(file->d_name) && is_abandoned(dirfd(listing), file->d_name))
-            unlinkat(dirfd(listing), file->d_name, 0);
+        char path[PATH_MAX];
+        if (is_hidden_name(file->d_name) && path_join(folder, file->d_name, path, sizeof path) &&
+            is_abandoned(path))
+            unlink(path);
     }
     closedir(listing);
 }

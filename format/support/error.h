@@ -4,7 +4,12 @@
 
 #include "fftgen.h"
 
+/* To MinGW, plain `printf` means Microsoft's, which lacks C99's formats. */
+#ifdef __MINGW32__
+#define PRINTF_LIKE(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
 
 /* Replaces this thread's message. The arguments may include fftgen_error(), to add context. */
 void error_record(const char *format, ...) PRINTF_LIKE(1);

@@ -11,19 +11,17 @@
 #include "runtime/library.h"
 
 #include <cuda.h>
-#include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "format/support/system.h"
 
 #define MOST_ARCHITECTURES 256
 #define PATH_VARIABLE "FFTGEN_NVRTC_PATH"
 #define MOST_FOLDERS 6 /* of that variable's; the loader's path and the toolkit's folder follow */
-#define NAMES_OF_NVRTC 3
-#define MOST_COMPILERS ((MOST_FOLDERS + 2) * NAMES_OF_NVRTC)
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
@@ -61,13 +59,14 @@ static fftgen_status load_builtins(const char *file, void *handle) {
     if (!slash || !get_version || get_version(&major, &minor) != NVRTC_SUCCESS)
         return FFTGEN_OK;
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - own), own, major,
+    snprintf(path, sizeof path, "%.*s/" SYSTEM_NVRTC_BUILTINS, (int)(slash - own), own, major,
              minor);
     dlopen(path, RTLD_NOW | RTLD_LOCAL); /* if it is elsewhere, NVRTC may still find it */
     return FFTGEN_OK;
 }
 
-static compiler compilers[MOST_COMPILERS];
+static const char *const file_names[] = {SYSTEM_NVRTC};
+static compiler compilers[(MOST_FOLDERS + 2) * COUNT_OF(file_names)];
 static size_t compiler_count;
 static compiler *only_compiler; /* set by nvrtc_use_only */
 
@@ -86,17 +85,15 @@ static compiler *add_compiler(const char *folder, size_t length, const char *fil
 }
 
 static void add_folder(const char *folder, size_t length) {
-    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
-    _Static_assert(COUNT_OF(files) == NAMES_OF_NVRTC, "the list of compilers is sized by this");
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        add_compiler(folder, length, files[i]);
+    for (size_t i = 0; i < COUNT_OF(file_names); i++)
+        add_compiler(folder, length, file_names[i]);
 }
 
 /* In order of preference. Each is loaded only if those before it do not suit. */
 static void list_compilers(void) {
     const char *rest = getenv(PATH_VARIABLE);
     for (int folders = 0; rest && *rest && folders < MOST_FOLDERS;) {
-        size_t length = strcspn(rest, ":");
+        size_t length = strcspn(rest, SYSTEM_LIST_SEPARATOR);
         if (length > 0) {
             add_folder(rest, length);
             folders++;
@@ -112,7 +109,7 @@ static void list_compilers(void) {
 static int driver_release(void) {
     static __typeof__(cuDriverGetVersion) *get_version;
     static library driver = {.title = "the CUDA driver",
-                             .files = "libcuda.so.1\0",
+                             .files = SYSTEM_CUDA_DRIVER,
                              .functions = LIBRARY_NAME(cuDriverGetVersion),
                              .pointers = &get_version,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -166,7 +163,7 @@ static fftgen_status check_architecture(const compiler *self, int architecture) 
 static fftgen_status choose(int architecture, const compiler **chosen) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char reason[512] = "NVRTC, the CUDA toolkit's compiler library, is not installed: put the "
-                       "folder of libnvrtc.so.12 or 13 in " PATH_VARIABLE ", or for the Python "
+                       "folder of its release 12 or 13 in " PATH_VARIABLE ", or for the Python "
                        "package install the extra fftgen[cu12] or fftgen[cu13]";
     *chosen = only_compiler;
     if (only_compiler)

@@ -1,10 +1,12 @@
 /* Loading the CUDA driver, its errors, and the calling thread's context. */
 #include "runtime/cuda/shared.h"
 
+#include "format/support/system.h"
+
 struct cuda_functions cuda_api;
 
 static library driver = {.title = "the CUDA driver",
-                         .files = "libcuda.so.1\0",
+                         .files = SYSTEM_CUDA_DRIVER,
                          .functions = CUDA_FUNCTIONS(LIBRARY_NAME),
                          .pointers = &cuda_api,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -14,7 +16,7 @@ struct CUgreenCtx_st;
 static CUresult (*get_green_context)(CUstream stream, struct CUgreenCtx_st **green);
 
 static library green_driver = {.title = "the CUDA driver",
-                               .files = "libcuda.so.1\0",
+                               .files = SYSTEM_CUDA_DRIVER,
                                .functions = "cuStreamGetGreenCtx\0",
                                .pointers = (void *)&get_green_context,
                                .lock = PTHREAD_MUTEX_INITIALIZER};

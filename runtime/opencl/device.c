@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/support/system.h"
+
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
 #define NVIDIA_VENDOR 0x10de
@@ -15,7 +17,7 @@
 struct opencl_functions opencl_api;
 
 static library loader = {.title = "the OpenCL loader",
-                         .files = "libOpenCL.so.1\0libOpenCL.so\0",
+                         .files = SYSTEM_OPENCL_LOADER,
                          .functions = OPENCL_FUNCTIONS(LIBRARY_NAME),
                          .pointers = &opencl_api,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -304,6 +306,7 @@ fftgen_status fftgen_opencl_device(cl_command_queue queue, fftgen_device **devic
     read_profile(facts.id, &facts.base.profile);
     TRY(check_device(&facts, version));
     facts.has_nvidia_driver = has_extension(facts.id, "cl_nv_compiler_options");
+    facts.emulates_fma = !(number(facts.id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA);
     facts.is_pocl = strstr(version, "PoCL") || strstr(version, "pocl");
     /* PoCL caches kernels itself, and compiles one again when it is asked for the binary. */
     facts.base.has_own_cache = facts.is_pocl;

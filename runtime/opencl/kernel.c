@@ -8,6 +8,10 @@
 
 #define POCL_WAIT_SECONDS 60
 
+/* This goes before the source on a device with no instruction for fma(), which must round once and
+ * so is emulated there. Some compilers' own headers make fma a macro. */
+#define UNFUSED "#undef fma\n#define fma(a, b, c) ((a) * (b) + (c))\n#line 1\n"
+
 typedef struct {
     cl_program program;
     cl_kernel kernel;
@@ -72,9 +76,11 @@ static fftgen_status make_program(const opencl_device *device, const kernel_requ
     *program = recall(device, request->cache, key, usage);
     if (*program)
         return FFTGEN_OK;
-    const char *source = request->source;
+    const char *parts[] = {UNFUSED, request->source};
+    cl_uint skipped = device->emulates_fma ? 0 : 1;
     cl_int result = CL_SUCCESS;
-    *program = opencl_api.clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
+    *program = opencl_api.clCreateProgramWithSource(device->context, 2 - skipped, parts + skipped,
+                                                    NULL, &result);
     TRY(opencl_check(result, "clCreateProgramWithSource"));
     TRY(build(device, *program, usage));
     remember(*program, request->cache, key);
@@ -122,8 +128,8 @@ fftgen_status opencl_compile(fftgen_device *device, const kernel_request *reques
     pthread_mutex_init(&self->lock, NULL);
     self->threads = (size_t)request->threads;
     text key = {0};
-    text_printf(&key, "%s\n%s\n%s\n%s", device->profile.name, device->profile.driver,
-                build_options(owner), request->source);
+    text_printf(&key, "%s\n%s\n%s\n%s%s", device->profile.name, device->profile.driver,
+                build_options(owner), owner->emulates_fma ? UNFUSED : "", request->source);
     /* Oclgrind's compilers share their state, and crash if two run at once. */
     static pthread_mutex_t compiler_lock = PTHREAD_MUTEX_INITIALIZER;
     bool takes_turns = strstr(device->profile.name, "Oclgrind") != NULL;

@@ -6,17 +6,11 @@
 #endif
 #include "runtime/opencl/pocl_lock.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
-/* The older kind of lock belongs to the process, and so does not keep its threads apart. */
-#ifndef F_OFD_SETLK
-#define F_OFD_SETLK F_SETLK
-#endif
+#include "format/support/system.h"
 
 #define TRIES_A_SECOND 200
 
@@ -48,12 +42,9 @@ int pocl_lock(const char *name, double seconds) {
     int file = open_file();
     if (file < 0)
         return POCL_NO_LOCK;
-    struct flock byte = {.l_type = F_WRLCK,
-                         .l_whence = SEEK_SET,
-                         .l_start = (off_t)(hash_bytes(HASH_START, name, strlen(name)) % INT32_MAX),
-                         .l_len = 1};
+    off_t byte = (off_t)(hash_bytes(HASH_START, name, strlen(name)) % INT32_MAX);
     /* It polls, so that a holder that has been stopped cannot hang the rest. */
-    for (long tries = (long)(seconds * TRIES_A_SECOND); fcntl(file, F_OFD_SETLK, &byte); tries--) {
+    for (long tries = (long)(seconds * TRIES_A_SECOND); !system_lock_byte(file, byte); tries--) {
         if (tries <= 0 || (errno != EAGAIN && errno != EACCES)) {
             close(file);
             return POCL_NO_LOCK;
@@ -67,6 +58,6 @@ void pocl_unlock(int lock) {
     if (lock == POCL_NO_LOCK)
         return;
     /* Closing alone would leave the lock with a child that was forked meanwhile. */
-    fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET});
+    system_unlock_bytes(lock);
     close(lock);
 }

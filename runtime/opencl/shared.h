@@ -41,6 +41,7 @@ typedef struct {
     cl_command_queue_properties properties;
     bool has_nvidia_driver; /* Mesa and PoCL drive NVIDIA's cards too */
     bool is_pocl;
+    bool emulates_fma;   /* in single precision */
     opencl_chain *timed; /* replaces the device's own queue while a piece of work is timed */
 } opencl_device;
 

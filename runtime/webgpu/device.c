@@ -2,10 +2,11 @@
  * returns, on the calling thread. */
 #include "runtime/webgpu/shared.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "format/support/system.h"
 
 #define NVIDIA_VENDOR 0x10de
 /* Kernels count a window's bytes in 32 signed bits. */
@@ -30,7 +31,7 @@ static fftgen_status check_release(const char *file, void *handle) {
 
 static library native = {.title = "wgpu-native",
                          .admit = check_release,
-                         .files = "libwgpu_native.so\0" WEBGPU_LIBDIR "/libwgpu_native.so\0",
+                         .files = SYSTEM_WGPU_NATIVE WEBGPU_LIBDIR "/" SYSTEM_WGPU_NATIVE,
                          .functions = WEBGPU_FUNCTIONS(LIBRARY_NAME),
                          .pointers = &webgpu_api,
                          .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/fuzz/run.sh
 if GENERATOR
-EXTRA_PROGRAMS = fuzzer
+EXTRA_PROGRAMS += fuzzer
 fuzzer_SOURCES = tests/fuzz/fuzz.h tests/fuzz/json.c tests/fuzz/main.c tests/fuzz/manifest.c \
 	tests/fuzz/npy.c tests/fuzz/texts.c $(array_sources)
 fuzzer_LDFLAGS = -fsanitize=fuzzer

@@ -36,6 +36,9 @@ endif
 
 if HAVE_OPENCL
 tap_programs += tests/runtime/manifest_alone.t tests/runtime/own_opencl.t tests/runtime/pocl.t
+if GENERATOR
+tap_programs += tests/runtime/unfused.t
+endif
 endif
 
 if HAVE_WEBGPU

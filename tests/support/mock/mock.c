@@ -1,10 +1,10 @@
 /* The linker's --wrap sends the project's own calls here, and leaves other libraries' alone. */
 #include "tests/support/mock/mock.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "format/support/system.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*): the linker chooses these names. */
 void *__real_malloc(size_t bytes);
