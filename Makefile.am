@@ -15,8 +15,8 @@
 ## and the test support, unless it sets its own: $(internal_libs) is the same without the test
 ## support, and libfftgen-rt.la or libfftgen.la is what a user gets.
 ##
-## GENERATOR, HAVE_CUDA, HAVE_OPENCL, HAVE_WEBGPU, HAVE_MPI, HAVE_VKFFT and HAVE_FFTW are both
-## conditionals and defines. Whatever needs the generator belongs inside `if GENERATOR`.
+## GENERATOR, HAVE_CUDA, HAVE_HIP, HAVE_OPENCL, HAVE_WEBGPU, HAVE_MPI, HAVE_VKFFT and HAVE_FFTW are
+## both conditionals and defines. Whatever needs the generator belongs inside `if GENERATOR`.
 
 ACLOCAL_AMFLAGS = -I m4
 

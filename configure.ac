@@ -31,6 +31,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 
 FFTGEN_GENERATOR
 FFTGEN_CUDA
+FFTGEN_HIP
 FFTGEN_OPENCL
 FFTGEN_WEBGPU
 FFTGEN_MPI
@@ -47,6 +48,7 @@ cat >config.summary <<EOF
 fftgen $PACKAGE_VERSION is set up with
   generator        $summary_generator
   CUDA back end    $summary_cuda
+  HIP back end     $summary_hip
   OpenCL back end  $summary_opencl
   WebGPU back end  $summary_webgpu
   MPI              $summary_mpi

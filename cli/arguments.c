@@ -34,8 +34,8 @@ const char *const command_names[] = {"emit",    "run",     "check",  "tune", "be
 const flag_form flag_forms[FLAG_COUNT] = {
     {"--list", "FILE", LISTING, "take the problems from a file, one a line; - is the input"},
     {"--class", "NAME", LISTING, "only the rows of this class, in a list that is a table"},
-    {"--target", "T", EMIT | EXPLAIN, "cuda, opencl, wgsl or all"},
-    {"--device", "D", PLANNING, "cuda, opencl or webgpu, with an optional :INDEX"},
+    {"--target", "T", EMIT | EXPLAIN, "cuda, opencl, wgsl, all (those three) or hip; or a list"},
+    {"--device", "D", PLANNING, "cuda, opencl, webgpu or hip, with an optional :INDEX"},
     {"--arch", "A", LISTING, "a built-in profile, or a file from `fftgen devices --json`"},
     {"--schedule", "S", PLANNING, "a whole or partial schedule, as explain prints it"},
     {"--output", "DIR", EMIT | TUNE, "or -o: the folder for the bundle"},

@@ -3,9 +3,11 @@
 
 #include "cli/support/error.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
-static fftgen_status targets_named(const char *name, uint32_t *targets) {
+static fftgen_status add_named(const char *name, uint32_t *targets) {
     enum { MOST_TARGETS = 32 }; /* one for each bit */
     const char *names[MOST_TARGETS + 3] = {NULL};
     int count = 0;
@@ -16,12 +18,26 @@ static fftgen_status targets_named(const char *name, uint32_t *targets) {
     int index = 0;
     TRY(fftgen_word_find("target", name, names, &index));
     if (index < count)
-        *targets = FFTGEN_TARGET_BIT(index);
+        *targets |= FFTGEN_TARGET_BIT(index);
     else if (index == count)
-        *targets = FFTGEN_TARGET_BIT(FFTGEN_WGSL);
+        *targets |= FFTGEN_TARGET_BIT(FFTGEN_WGSL);
     else
-        *targets = FFTGEN_ALL_TARGETS;
+        *targets |= FFTGEN_ALL_TARGETS;
     return FFTGEN_OK;
+}
+
+/* The names are joined by commas. */
+static fftgen_status targets_named(const char *list, uint32_t *targets) {
+    for (;; list++) {
+        char name[64];
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, list);
+        TRY(add_named(name, targets));
+        list += length;
+        if (!*list)
+            return FFTGEN_OK;
+    }
 }
 
 fftgen_status targets_choose(const arguments *given, bool on_device, fftgen_device **device,
@@ -43,6 +59,9 @@ fftgen_status targets_choose(const arguments *given, bool on_device, fftgen_devi
         else if (status != FFTGEN_UNSUPPORTED)
             return status;
     }
+    /* With no profile, or one that suits any target, the default is the same as "all". */
+    if ((*targets & FFTGEN_ALL_TARGETS) == FFTGEN_ALL_TARGETS)
+        *targets = FFTGEN_ALL_TARGETS;
     return FFTGEN_OK;
 }
 
@@ -50,7 +69,7 @@ fftgen_tool_options targets_options(const arguments *given, fftgen_target target
     fftgen_tool_options options = given->options;
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
     const char *name = given->flags[FLAG_TARGET];
-    if (name && strcasecmp(name, "all") == 0 &&
+    if (name && (strcasecmp(name, "all") == 0 || strchr(name, ',')) &&
         fftgen_profile_find(options.arch, target, &profile) == FFTGEN_UNSUPPORTED)
         options.arch = NULL;
     return options;

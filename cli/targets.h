@@ -8,8 +8,8 @@
  * for the caller to close; otherwise those that --target names, or --arch describes. */
 fftgen_status targets_choose(const arguments *given, bool on_device, fftgen_device **device,
                              uint32_t *targets);
-/* The options for one target. With `--target all`, one that --arch does not describe gets its
- * default profile, as it does in fftgen_emit. */
+/* The options for one target. Where --target names several, one that --arch does not describe gets
+ * its default profile, as it does in fftgen_emit. */
 fftgen_tool_options targets_options(const arguments *given, fftgen_target target);
 
 #endif

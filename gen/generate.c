@@ -199,7 +199,7 @@ fftgen_status generate_bundle(const generate_request *request, fftgen_bundle *bu
 }
 
 void generate_copy_kernel(fftgen_target target, int threads, text *out) {
-    const char *rest = dialect_of(target)->copy_kernel;
+    const char *rest = dialect_of(target).copy_kernel;
     for (const char *mark; (mark = strstr(rest, "$t")); rest = mark + strlen("$t"))
         text_printf(out, "%.*s%d", (int)(mark - rest), rest, threads);
     text_printf(out, "%s", rest);

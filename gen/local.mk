@@ -38,7 +38,8 @@ libgen_la_SOURCES += \
 	gen/planner/planner.c gen/planner/planner.h gen/planner/ranking.c gen/planner/split.c
 
 libgen_la_SOURCES += \
-	gen/print/cuda.c gen/print/cuda_joins.c gen/print/device_function.c gen/print/opencl.c \
+	gen/print/cuda.c gen/print/cuda_joins.c gen/print/device_function.c gen/print/hip.c \
+	gen/print/opencl.c \
 	gen/print/print.c gen/print/print.h gen/print/signature.c gen/print/signature.h \
 	gen/print/value.c gen/print/wgsl.c gen/print/wgsl_calls.c gen/print/wgsl_wide.c
 

@@ -105,6 +105,7 @@ FFTGEN_API double fftgen_half_to_double(uint16_t bits, int32_t is_bfloat);
 FFTGEN_API uint16_t fftgen_half_from_double(double value, int32_t is_bfloat);
 
 #define FFTGEN_TARGET_BIT(target) (1u << (target))
+/* CUDA, OpenCL and WGSL, which between them reach every GPU. HIP is asked for by its own bit. */
 #define FFTGEN_ALL_TARGETS 7u
 
 typedef struct fftgen_emit_request {
@@ -140,7 +141,7 @@ FFTGEN_API fftgen_status fftgen_device_function(fftgen_target target, const char
  * `targets`. It replaces files as fftgen_emit does, and reads only those members and `name`. */
 FFTGEN_API fftgen_status fftgen_emit_device_function(const fftgen_emit_request *request,
                                                      const fftgen_tool_options *options);
-/* How the name of such a file ends, after `name` and a dot: "cuh", "cl" or "wgsl". */
+/* How the name of such a file ends, after `name` and a dot: "cuh", "cl", "wgsl" or "hip.h". */
 FFTGEN_API const char *fftgen_device_function_extension(fftgen_target target);
 
 typedef enum fftgen_explain_form {
@@ -235,7 +236,7 @@ FFTGEN_API fftgen_status fftgen_error_bound(const char *problem_text, double *bo
 
 typedef struct fftgen_wisdom_entry {
     const char *device; /* its name, then its limits in brackets if `arch` lowered them */
-    const char *target; /* "cuda", "opencl" or "wgsl" */
+    const char *target; /* "cuda", "opencl", "wgsl" or "hip" */
     const char *problem;
     uint64_t functions; /* a hash of its functions' text; 0 if it has none */
     int64_t batch;      /* the outermost count that it was tuned for */

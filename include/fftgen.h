@@ -52,9 +52,14 @@ FFTGEN_API const char *fftgen_version(void);
 
 typedef struct fftgen_device fftgen_device;
 
-typedef enum fftgen_target { FFTGEN_CUDA = 0, FFTGEN_OPENCL = 1, FFTGEN_WGSL = 2 } fftgen_target;
+typedef enum fftgen_target {
+    FFTGEN_CUDA = 0,
+    FFTGEN_OPENCL = 1,
+    FFTGEN_WGSL = 2,
+    FFTGEN_HIP = 3
+} fftgen_target;
 
-/* "cuda", "opencl" or "wgsl"; NULL past the last target. */
+/* "cuda", "opencl", "wgsl" or "hip"; NULL past the last target. */
 FFTGEN_API const char *fftgen_target_name(fftgen_target target);
 
 /* A device as data: all that the generator knows about it. Zero means unknown or absent. */
@@ -91,7 +96,7 @@ typedef struct fftgen_profile {
 
 /* Describes the devices present, best first. Past the last one it returns FFTGEN_NO_DEVICE. */
 FFTGEN_API fftgen_status fftgen_device_list(size_t index, fftgen_profile *profile);
-/* `name` is "cuda", "opencl" or "webgpu", with an optional ":INDEX"; NULL picks the best. */
+/* `name` is "cuda", "opencl", "webgpu" or "hip", with an optional ":INDEX"; NULL picks the best. */
 FFTGEN_API fftgen_status fftgen_device_open(const char *name, fftgen_device **device);
 FFTGEN_API fftgen_status fftgen_device_profile(const fftgen_device *device,
                                                fftgen_profile *profile);

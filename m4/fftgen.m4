@@ -80,6 +80,14 @@ AM_CONDITIONAL([HAVE_NVCC], [test "$have_cuda" = yes && test -n "$NVCC" &&
     $NVCC -arch=all-major -E -x cu /dev/null >/dev/null 2>&1])
 ])
 
+dnl The back end declares what it uses of HIP, so it needs nothing but Linux.
+AC_DEFUN([FFTGEN_HIP], [
+AC_ARG_WITH([hip],
+    [AS_HELP_STRING([--without-hip], [leave out the HIP back end])], [], [with_hip=check])
+AS_CASE([$with_hip:$host_os], [no:*], [have_hip=no], [*:linux*], [have_hip=yes], [have_hip=no])
+FFTGEN_CONCLUDE([hip], [HAVE_HIP], [$with_hip], [it needs Linux])
+])
+
 AC_DEFUN([FFTGEN_OPENCL], [
 AC_ARG_WITH([opencl],
     [AS_HELP_STRING([--without-opencl], [leave out the OpenCL back end])],

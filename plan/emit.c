@@ -228,8 +228,9 @@ static fftgen_status check_request(const fftgen_emit_request *emit) {
         return error_set(FFTGEN_INVALID, "no problem was given");
     if (!emit->folder || !*emit->folder)
         return error_set(FFTGEN_INVALID, "no folder was given");
-    if (!emit->device && (emit->targets == 0 || emit->targets > FFTGEN_ALL_TARGETS))
-        return error_set(FFTGEN_INVALID, "name a device, or targets among cuda, opencl and wgsl");
+    if (!emit->device && (emit->targets == 0 || emit->targets >> TARGET_COUNT))
+        return error_set(FFTGEN_INVALID,
+                         "name a device, or targets among cuda, opencl, wgsl and hip");
     return FFTGEN_OK;
 }
 

@@ -168,6 +168,6 @@ kernel_usage usage_from_ptxas(const char *log);
 /* Skips the warnings that might fill a message before its cause. */
 const char *first_error_in(const char *log);
 
-extern const backend cuda_backend, opencl_backend, webgpu_backend;
+extern const backend cuda_backend, opencl_backend, webgpu_backend, hip_backend;
 
 #endif

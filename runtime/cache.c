@@ -36,6 +36,24 @@ fftgen_status cache_choose(const char *option, bool by_default, text *folder) {
     return folder->failed ? error_no_memory() : FFTGEN_OK;
 }
 
+/* A kernel's opening comment names its plan's whole schedule, and plans whose schedules differ in
+ * one kernel should share the cubins of the others. */
+static const char *skip_comment(const char *source) {
+    while (strncmp(source, "//", 2) == 0 && strchr(source, '\n'))
+        source = strchr(source, '\n') + 1;
+    return source;
+}
+
+bool cache_print_key(const char *compiler, const char *architecture, const char *source,
+                     text *key) {
+    struct stat facts;
+    if (stat(compiler, &facts) != 0)
+        return false;
+    text_printf(key, "%s %lld %lld\n%s\n%s", compiler, (long long)facts.st_size,
+                (long long)facts.st_mtime, architecture, skip_comment(source));
+    return true;
+}
+
 static bool locate(const char *folder, const text *key, text *path) {
     if (!folder || key->failed)
         return false;

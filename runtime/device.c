@@ -31,6 +31,12 @@ static const struct {
 #else
     {"webgpu", NULL},
 #endif
+/* It has not run on AMD's hardware, so their cards go to OpenCL unless HIP is named. */
+#ifdef HAVE_HIP
+    {"hip", &hip_backend},
+#else
+    {"hip", NULL},
+#endif
 };
 
 void device_start(fftgen_device *device, const backend *api) {
@@ -98,7 +104,8 @@ fftgen_status fftgen_device_open(const char *name, fftgen_device **device) {
         return backends[i].api->open(strtoul(index, NULL, 10), device);
     }
     return error_set(FFTGEN_INVALID,
-                     "the device '%s' is not cuda, opencl or webgpu with an optional :INDEX", name);
+                     "the device '%s' is not cuda, opencl, webgpu or hip with an optional :INDEX",
+                     name);
 }
 
 fftgen_status fftgen_device_profile(const fftgen_device *device, fftgen_profile *profile) {

@@ -1,4 +1,7 @@
 /* Loading shared libraries. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for dladdr */
+#endif
 #include "runtime/library.h"
 
 #include <string.h>
@@ -39,4 +42,10 @@ fftgen_status library_load(library *self) {
     fftgen_status status = self->handle ? FFTGEN_OK : open_first(self);
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+const char *library_path(void *handle, const char *function) {
+    Dl_info place;
+    void *address = dlsym(handle, function);
+    return address && dladdr(address, &place) ? place.dli_fname : "";
 }

@@ -28,5 +28,7 @@ typedef struct {
 
 /* Loads it unless that is done, and never unloads it. Fails with FFTGEN_NO_DEVICE. */
 fftgen_status library_load(library *self);
+/* The file of a loaded library that has this function, or "". */
+const char *library_path(void *handle, const char *function);
 
 #endif

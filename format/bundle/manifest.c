@@ -246,7 +246,7 @@ static fftgen_status read_plan(reader *self, const json_t *object) {
     if (problem_parse(words, &plan->problem) != FFTGEN_OK)
         return damaged("in its \"problem\", %s", fftgen_error());
     if (target < 0)
-        return damaged("\"target\" is not cuda, opencl or wgsl");
+        return damaged("\"target\" is not cuda, opencl, wgsl or hip");
     self->target = target_of((fftgen_target)target);
     TRY(manifest_read_extras(json_object_get(object, "extras"), plan));
     TRY(read_planes(json_object_get(object, "planes"), plan));

@@ -16,6 +16,7 @@
 #define ANY_CUDA                                                                                   \
     ANY_GPU, .target = FFTGEN_CUDA, .f64 = 1, .threads = 1024, .subgroup = 32, .progress = 1,      \
              .unit_registers = 65536
+#define ANY_HIP ANY_GPU, .target = FFTGEN_HIP, .f64 = 1, .threads = 1024, .shared_bytes = KIB(64)
 
 /* The portable defaults come first, in the order of fftgen_target. */
 static const fftgen_profile built_in[] = {
@@ -24,6 +25,7 @@ static const fftgen_profile built_in[] = {
      .threads = 256, .shared_bytes = KIB(32)},
     {ANY_GPU, .id = "webgpu", .name = "any WebGPU device", .target = FFTGEN_WGSL, .threads = 256,
      .shared_bytes = KIB(16), .binding_bytes = MIB(128)},
+    {ANY_HIP, .id = "hip", .name = "any HIP device", .subgroup = 64, .unit_shared_bytes = KIB(64)},
     {ANY_CUDA, .id = "sm_80", .name = "NVIDIA A100-SXM4-80GB", .architecture = 80, .units = 108,
      .unit_threads = 2048, .unit_shared_bytes = KIB(164), .shared_bytes = KIB(163),
      .l2_bytes = MIB(40), .memory_bytes = GIB(80), .memory_rate = 1446, .f64_cost = 2},
@@ -36,6 +38,18 @@ static const fftgen_profile built_in[] = {
     {ANY_CUDA, .id = "sm_90", .name = "NVIDIA H100 80GB HBM3", .architecture = 90, .cluster = 16,
      .units = 132, .unit_threads = 2048, .unit_shared_bytes = KIB(228), .shared_bytes = KIB(227),
      .l2_bytes = MIB(50), .memory_bytes = GIB(80), .memory_rate = 1693, .f64_cost = 2},
+    /* HIP shows each of this card's two dies as a device. */
+    {ANY_HIP, .id = "gfx90a", .name = "AMD Instinct MI250X", .subgroup = 64, .units = 110,
+     .unit_threads = 2048, .unit_registers = 131072, .unit_shared_bytes = KIB(64),
+     .l2_bytes = MIB(8), .memory_bytes = GIB(64), .memory_rate = 964, .f64_cost = 2},
+    /* Each of its eight dies has such an L2. */
+    {ANY_HIP, .id = "gfx942", .name = "AMD Instinct MI300X", .subgroup = 64, .units = 304,
+     .unit_threads = 2048, .unit_registers = 131072, .unit_shared_bytes = KIB(64),
+     .l2_bytes = MIB(4), .memory_bytes = GIB(192), .memory_rate = 2524, .f64_cost = 2},
+    /* Its multiprocessor is a pair of compute units. */
+    {ANY_HIP, .id = "gfx1100", .name = "AMD Radeon RX 7900 XTX", .subgroup = 32, .units = 48,
+     .unit_threads = 2048, .unit_registers = 196608, .unit_shared_bytes = KIB(128),
+     .l2_bytes = MIB(6), .memory_bytes = GIB(24), .memory_rate = 384, .f64_cost = 32},
 };
 
 /* So small that a few hundred points need several passes. */
@@ -194,6 +208,9 @@ static fftgen_status read_profile(const text *file, const char *path, fftgen_tar
 /* A cubin for another architecture would not load, so none is offered in this one's place. */
 static fftgen_status unknown_profile(const char *arch, const char *const *names) {
     bool is_architecture = strncasecmp(arch, "sm", 2) == 0 || strncasecmp(arch, "compute", 7) == 0;
+    if (strncasecmp(arch, "gfx", 3) == 0)
+        return error_set(FFTGEN_INVALID,
+                         "no profile is built in for '%.200s'; --arch hip suits any AMD GPU", arch);
     if (!is_architecture || word_nearest(arch, names))
         return word_unknown("profile", arch, names);
     return error_set(

@@ -1,11 +1,6 @@
 /* The descriptor of each target. */
 #include "format/device/target.h"
 
-#include "fftgen-tools.h"
-
-_Static_assert(FFTGEN_ALL_TARGETS == FFTGEN_TARGET_BIT(TARGET_COUNT) - 1,
-               "a new target needs its bit in FFTGEN_ALL_TARGETS");
-
 static const target_spec targets[TARGET_COUNT] = {
     [FFTGEN_CUDA] = {.name = "cuda",
                      .title = "CUDA",
@@ -35,6 +30,14 @@ static const target_spec targets[TARGET_COUNT] = {
                      .clears_shared = true,
                      .has_script_hosts = true,
                      .rounds_grid_up = true},
+    [FFTGEN_HIP] = {.name = "hip",
+                    .title = "HIP",
+                    .extension = "hip",
+                    .function_extension = "hip.h",
+                    .binding = BIND_POINTER,
+                    .has_f64 = true,
+                    .has_i64 = true,
+                    .has_fast_literals = true},
 };
 
 const target_spec *target_of(fftgen_target target) {

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#define TARGET_COUNT 3
+#define TARGET_COUNT 4
 
 /* How a kernel is told where an array lies. */
 typedef enum {

@@ -3,18 +3,14 @@
 
 /* Defines to_NAME, and from_NAME where no cast does that. Floats of 16 bits travel as their bits.
  */
-static void define_conversions(printer *self, scalar_type format) {
-    static const char *const decoders[FORMAT_COUNT] = {
-        [TYPE_F16] = "float y;\n    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(y) : \"h\"(x));\n"
-                     "    return y;",
-        [TYPE_BF16] = "return __uint_as_float((unsigned)x << 16);"};
-    static const char *const encoders[FORMAT_COUNT] = {
+static void define_conversions(printer *self, const cuda_intrinsics *own, scalar_type format) {
+    const char *const decoders[FORMAT_COUNT] = {
+        [TYPE_F16] = own->from_f16, [TYPE_BF16] = "return __uint_as_float((unsigned)x << 16);"};
+    const char *const encoders[FORMAT_COUNT] = {
         [TYPE_I8] = "return x == x ? max(-128, min(127, (int)rint(x))) : 0;",
         [TYPE_U8] = "return x == x ? max(0, min(255, (int)rint(x))) : 0;",
         [TYPE_I16] = "return x == x ? max(-32768, min(32767, (int)rint(x))) : 0;",
-        [TYPE_F16] =
-            "unsigned short y;\n    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(y) : \"f\"(x));\n"
-            "    return y;",
+        [TYPE_F16] = own->to_f16,
         [TYPE_BF16] = "unsigned bits = __float_as_uint(x);\n"
                       "    return x == x ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fc0;"};
     const format_spelling *formats = self->language->formats;
@@ -34,15 +30,12 @@ static void define_to_odd(printer *self) {
               "    return __uint_as_float(__float_as_uint(cut) | (cut != x));\n}\n\n");
 }
 
-/* The correctly rounded one branches, and takes ten instructions for the last half a unit. */
-static void define_square_root(printer *self) {
+static void define_square_root(printer *self, const cuda_intrinsics *own) {
     say(self, "static __device__ inline %t square_root(%t x) {\n    %s\n}\n\n", IR_REAL, IR_REAL,
-        self->is_double ? "return sqrt(x);"
-                        : "float y;\n    asm(\"sqrt.approx.f32 %0, %1;\" : \"=f\"(y) : \"f\"(x));\n"
-                          "    return y;");
+        self->is_double ? "return sqrt(x);" : own->square_root);
 }
 
-static void open_kernel(printer *self) {
+void cuda_open_kernel(printer *self, const cuda_intrinsics *own, int resident) {
     const ir_kernel *kernel = self->kernel;
     const signature *parameters = self->parameters;
     const ir_buffer *tile = kernel_tile(kernel);
@@ -50,14 +43,14 @@ static void open_kernel(printer *self) {
         define_to_odd(self);
     for (scalar_type format = 0; format < FORMAT_COUNT; format++) {
         if (kernel_stores(kernel, format))
-            define_conversions(self, format);
+            define_conversions(self, own, format);
     }
     if (kernel_calls(kernel, CALL_SQRT))
-        define_square_root(self);
+        define_square_root(self, own);
     cuda_define_joins(self);
     say(self, "extern \"C\" __global__ void __launch_bounds__(%d", kernel->threads);
-    if (kernel->resident)
-        say(self, ", %d", kernel->resident);
+    if (resident)
+        say(self, ", %d", resident);
     say(self, ") %s(", kernel->name);
     /* Tables are not __restrict__: their loads would be hoisted past barriers, and spill. */
     for (int i = 0; i < parameters->binding_count; i++) {
@@ -79,6 +72,18 @@ static void open_kernel(printer *self) {
         say(self, "^const int thread = threadIdx.x;\n");
     if (kernel_has(kernel, IR_BLOCK))
         say(self, "^const int block = blockIdx.x;\n");
+}
+
+static void open_kernel(printer *self) {
+    static const cuda_intrinsics ptx = {
+        .from_f16 = "float y;\n    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(y) : \"h\"(x));\n"
+                    "    return y;",
+        .to_f16 = "unsigned short y;\n    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(y) : \"f\"(x));\n"
+                  "    return y;",
+        /* The correctly rounded one branches, and takes ten instructions for the last half unit. */
+        .square_root = "float y;\n    asm(\"sqrt.approx.f32 %0, %1;\" : \"=f\"(y) : \"f\"(x));\n"
+                       "    return y;"};
+    cuda_open_kernel(self, &ptx, self->kernel->resident);
 }
 
 static void load(printer *self, const ir_node *node) {

@@ -240,7 +240,7 @@ static fftgen_status sort_buffers(function_printer *self, const fftgen_profile *
 
 fftgen_status print_device_function(const ir_program *program, const fftgen_profile *profile,
                                     const char *name, text *out) {
-    dialect language = *dialect_of(profile->target);
+    dialect language = dialect_of(profile->target);
     language.open = open_transform;
     language.load = say_element;
     language.store = store;

@@ -6,10 +6,11 @@
 
 #define DEEPEST_EXPRESSION 2
 
-const dialect *dialect_of(fftgen_target target) {
-    static const dialect *const dialects[TARGET_COUNT] = {[FFTGEN_CUDA] = &cuda_dialect,
-                                                          [FFTGEN_OPENCL] = &opencl_dialect,
-                                                          [FFTGEN_WGSL] = &wgsl_dialect};
+dialect dialect_of(fftgen_target target) {
+    const dialect dialects[TARGET_COUNT] = {[FFTGEN_CUDA] = cuda_dialect,
+                                            [FFTGEN_OPENCL] = opencl_dialect,
+                                            [FFTGEN_WGSL] = wgsl_dialect,
+                                            [FFTGEN_HIP] = hip_dialect()};
     return dialects[target];
 }
 
@@ -227,7 +228,8 @@ fftgen_status print_statements(printer *self) {
 fftgen_status print_kernel(fftgen_target target, const ir_program *program, const ir_kernel *kernel,
                            signature *parameters, text *out) {
     TRY(signature_of(&program->problem, kernel, target_of(target), parameters));
-    printer self = {.language = dialect_of(target),
+    dialect language = dialect_of(target);
+    printer self = {.language = &language,
                     .program = program,
                     .kernel = kernel,
                     .parameters = parameters,

@@ -86,6 +86,7 @@ typedef struct {
     }
 
 extern const dialect cuda_dialect, opencl_dialect, wgsl_dialect;
+dialect hip_dialect(void);
 
 struct printer {
     const dialect *language;
@@ -99,7 +100,7 @@ struct printer {
     ir_op regions[IR_DEPTH + 2]; /* by depth: what opened it. A guard takes one more level */
 };
 
-const dialect *dialect_of(fftgen_target target);
+dialect dialect_of(fftgen_target target);
 /* Appends the kernel's source file, and describes its parameters. */
 fftgen_status print_kernel(fftgen_target target, const ir_program *program, const ir_kernel *kernel,
                            signature *parameters, text *out);
@@ -120,6 +121,16 @@ void say_stored_value(printer *self, const ir_node *store);
 const char *element_type(const printer *self, const ir_buffer *buffer);
 /* Whether any of the kernel's buffers holds that format. */
 bool kernel_stores(const ir_kernel *kernel, scalar_type format);
+
+/* The bodies of the functions of a float `x` that CUDA and HIP each write in their own way. */
+typedef struct {
+    const char *from_f16; /* here `x` is its bits */
+    const char *to_f16;
+    const char *square_root;
+} cuda_intrinsics;
+
+/* The `open` of both. `resident` is the second launch bound, or 0 for none. */
+void cuda_open_kernel(printer *self, const cuda_intrinsics *own, int resident);
 
 /* The parts of dialects that have files of their own. */
 void cuda_define_joins(printer *self);

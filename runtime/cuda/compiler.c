@@ -3,8 +3,6 @@
  *
  * A cubin's key in the cache names the compiler by its file's path, size and date. The cache also
  * remembers that path, so a later process can make the key without loading NVRTC. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
-
 #include "runtime/cuda/compiler.h"
 
 #include "runtime/cache.h"
@@ -39,11 +37,8 @@ typedef struct {
     } api;
 } compiler;
 
-/* The file that a loaded NVRTC came from, or "". */
 static const char *path_of(void *handle) {
-    Dl_info place;
-    void *function = dlsym(handle, "nvrtcCompileProgram");
-    return function && dladdr(function, &place) ? place.dli_fname : "";
+    return library_path(handle, "nvrtcCompileProgram");
 }
 
 /* NVRTC opens its library of built-in functions by name alone, which fails outside the loader's
@@ -260,23 +255,12 @@ static void print_path_key(int architecture, text *key) {
                 (long long)index.st_mtime);
 }
 
-/* A kernel's opening comment names its plan's whole schedule, and plans whose schedules differ in
- * one kernel should share the cubins of the others. */
-static const char *skip_comment(const char *source) {
-    while (strncmp(source, "//", 2) == 0 && strchr(source, '\n'))
-        source = strchr(source, '\n') + 1;
-    return source;
-}
-
 /* False if there is no file at the compiler's path. */
 static bool print_cubin_key(const char *path, const unit *kernel, text *key) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return false;
-    text_printf(key, "%s %lld %lld\n%s_%d\n%s", path, (long long)facts.st_size,
-                (long long)facts.st_mtime, kernel->is_ptx ? "compute" : "sm", kernel->architecture,
-                skip_comment(kernel->source));
-    return true;
+    char architecture[32];
+    snprintf(architecture, sizeof architecture, "%s_%d", kernel->is_ptx ? "compute" : "sm",
+             kernel->architecture);
+    return cache_print_key(path, architecture, kernel->source, key);
 }
 
 static bool recall(const char *cache, const unit *kernel, text *cubin) {

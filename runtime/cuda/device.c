@@ -1,5 +1,5 @@
 /* Describing, opening and closing CUDA devices. */
-#include "runtime/cuda/ledger.h"
+#include "runtime/cuda/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,20 +74,6 @@ static fftgen_status describe(size_t index, fftgen_profile *profile) {
     return read_profile(id, profile);
 }
 
-/* The driver lets the work on a destroyed stream complete. */
-static void destroy_streams(const cuda_device *self) {
-    CUstream streams[] = {self->owns_stream ? self->own.stream : NULL, self->setup.stream,
-                          self->free_stream, self->default_follower};
-    cuda_scope scope;
-    if (!self->home || cuda_enter(self->home, &scope) != FFTGEN_OK)
-        return;
-    for (size_t i = 0; i < COUNT_OF(streams); i++) {
-        if (streams[i])
-            cuda_api.cuStreamDestroy(streams[i]);
-    }
-    cuda_leave(scope, FFTGEN_OK);
-}
-
 static bool is_primary_active(CUdevice id) {
     unsigned flags = 0;
     int is_active = 1;
@@ -100,8 +86,8 @@ static void close_device(fftgen_device *device) {
     if (self->own_module)
         ledger_drop_module(self, self->own_module);
     if (self->ledger)
-        ledger_leave(self);
-    destroy_streams(self);
+        ledger_leave(self, false);
+    cuda_destroy_streams(self);
     if (self->holds_primary) {
         cuda_api.cuDevicePrimaryCtxRelease(self->id);
         if (!is_primary_active(self->id))
@@ -196,29 +182,42 @@ static fftgen_status open_device(size_t index, fftgen_device **device) {
 }
 
 const backend cuda_backend = {.name = "cuda",
-                              .has_addresses = true,
                               .describe = describe,
                               .open = open_device,
                               .close = close_device,
-                              .wait = cuda_wait,
-                              .allocate = cuda_allocate,
-                              .release = cuda_release,
-                              .inspect = cuda_inspect,
-                              .write = cuda_write,
-                              .read = cuda_read,
-                              .compile = cuda_load_kernel,
-                              .discard = cuda_discard,
-                              .dispatch = cuda_dispatch,
                               .clear = cuda_clear,
-                              .execute = cuda_execute,
-                              .inspect_on = cuda_inspect_on,
-                              .identify = cuda_identify,
-                              .captured_workspace = cuda_captured_workspace,
-                              .end_launch = cuda_end_launch,
-                              .write_table = cuda_write_table,
-                              .wait_for_setup = cuda_wait_for_setup,
-                              .copy = cuda_copy,
-                              .time = cuda_time};
+                              CUDA_SHARED_CALLS};
+
+fftgen_status cuda_find_allocation(const cuda_device *device, void *handle, CUdeviceptr *start,
+                                   size_t *bytes) {
+    CUpointer_attribute asked[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    CUcontext context = NULL;
+    int ordinal = 0;
+    size_t size = 0;
+    CUdeviceptr for_kernels = 0;
+    void *answers[] = {&type, &is_managed, &context, &ordinal, start, &size, &for_kernels};
+    CUdeviceptr address = (CUdeviceptr)(uintptr_t)handle;
+    TRY(CUDA_CALL(cuPointerGetAttributes, COUNT_OF(asked), asked, answers, address));
+    if (type == 0 || size == 0)
+        return FFTGEN_OK;
+    /* Registered and write-combined memory may have a second address. */
+    if (type == CU_MEMORYTYPE_HOST && !is_managed && for_kernels != address)
+        return error_set(FFTGEN_INVALID,
+                         "kernels cannot reach %p: give what cuMemHostGetDevicePointer makes of it",
+                         handle);
+    /* Memory from a pool belongs to a device, but to no context. */
+    if (type == CU_MEMORYTYPE_DEVICE && !is_managed &&
+        (context ? context != device->home : ordinal != device->id))
+        return error_set(FFTGEN_INVALID, "it belongs to another context");
+    *bytes = size;
+    return FFTGEN_OK;
+}
 
 fftgen_status fftgen_cuda_device(CUcontext context, CUstream stream, fftgen_device **device) {
     if (!device)

@@ -1,5 +1,5 @@
 /* Loading the CUDA driver, its errors, and the calling thread's context. */
-#include "runtime/cuda/shared.h"
+#include "runtime/cuda/launch.h"
 
 #include "format/support/system.h"
 

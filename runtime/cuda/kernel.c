@@ -1,74 +1,11 @@
-/* Loading, launching and timing CUDA kernels. */
-#include "runtime/cuda/compiler.h"
+/* Loading, enqueuing and timing kernels. */
 #include "runtime/cuda/ledger.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-CUlaunchConfig cuda_configure(const cuda_kernel *self, unsigned blocks, CUstream stream,
-                              CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES]) {
-    unsigned count = 0;
-    if (self->cluster > 1)
-        storage[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                               .value.clusterDim = {self->cluster, 1, 1}};
-    if (self->overlaps)
-        storage[count++] =
-            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                .value.programmaticStreamSerializationAllowed = 1};
-    return (CUlaunchConfig){.gridDimX = blocks,
-                            .gridDimY = 1,
-                            .gridDimZ = 1,
-                            .blockDimX = self->threads,
-                            .blockDimY = 1,
-                            .blockDimZ = 1,
-                            .sharedMemBytes = self->shared_bytes,
-                            .hStream = stream,
-                            .attrs = storage,
-                            .numAttrs = count};
-}
-
-/* A driver takes no cubin from a later major release than its own. */
-static fftgen_status load_compiled(fftgen_device *device, const text *cubin,
-                                   cuda_resource **module) {
-    fftgen_status status = ledger_load_module(cuda_device_of(device), cubin->data, module);
-    if (status != FFTGEN_DEVICE_ERROR)
-        return status;
-    return error_set(status, "%s; NVRTC may be too new for the driver, which is for %s",
-                     fftgen_error(), device->profile.driver);
-}
-
-static fftgen_status load_module(fftgen_device *device, const kernel_request *request,
-                                 cuda_kernel *self) {
-    text cubin = {0};
-    /* The copy aligns it. One that this driver cannot load is compiled afresh. */
-    if (request->binary)
-        text_append(&cubin, request->binary->data, request->binary->bytes);
-    fftgen_status status = FFTGEN_OK;
-    if (!cubin.length || load_compiled(device, &cubin, &self->module) != FFTGEN_OK) {
-        text_free(&cubin);
-        status = nvrtc_compile(request->name, request->source, device->profile.architecture,
-                               request->cache, &cubin, NULL);
-        if (status == FFTGEN_OK)
-            status = load_compiled(device, &cubin, &self->module);
-    }
-    text_free(&cubin);
-    return status;
-}
-
-static fftgen_status admit_cluster(const cuda_device *device, const cuda_kernel *self) {
-    CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES];
-    CUlaunchConfig launch = cuda_configure(self, self->cluster, device->setup.stream, storage);
-    int fitting = 0;
-    if (self->cluster > CUDA_PORTABLE_CLUSTER)
-        TRY(CUDA_CALL(cuFuncSetAttribute, self->function,
-                      CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
-    TRY(CUDA_CALL(cuOccupancyMaxActiveClusters, &fitting, self->function, &launch));
-    return fitting > 0 ? FFTGEN_OK : error_set(FFTGEN_UNSUPPORTED, "the device has no room for it");
-}
-
-/* Opts in to what the kernel needs, and refuses one that does not fit. */
-static fftgen_status admit(const cuda_device *device, const cuda_kernel *self,
-                           kernel_usage *usage) {
+/* Refuses a kernel whose block does not fit. */
+static fftgen_status admit(const cuda_kernel *self, kernel_usage *usage) {
     int threads = 0;
     TRY(CUDA_CALL(cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                   self->function));
@@ -79,24 +16,6 @@ static fftgen_status admit(const cuda_device *device, const cuda_kernel *self,
     if ((unsigned)threads < self->threads)
         return error_set(FFTGEN_UNSUPPORTED, "it needs %u threads, and its registers allow %d",
                          self->threads, threads);
-    if (self->shared_bytes && CUDA_CALL(cuFuncSetAttribute, self->function,
-                                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                        (int)self->shared_bytes) != FFTGEN_OK)
-        return error_set(FFTGEN_UNSUPPORTED, "it needs %u bytes of shared memory: %s",
-                         self->shared_bytes, fftgen_error());
-    if (self->cluster > 1 && admit_cluster(device, self) != FFTGEN_OK)
-        return error_set(FFTGEN_UNSUPPORTED, "it needs a cluster of %u blocks: %s", self->cluster,
-                         fftgen_error());
-    return FFTGEN_OK;
-}
-
-/* The wait is missing from code that was compiled for an older architecture, though it runs here.
- */
-static fftgen_status allow_overlap(cuda_kernel *self) {
-    int architecture = 0;
-    TRY(CUDA_CALL(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
-                  self->function));
-    self->overlaps = architecture >= CUDA_FIRST_TO_OVERLAP;
     return FFTGEN_OK;
 }
 
@@ -110,14 +29,14 @@ fftgen_status cuda_load_kernel(fftgen_device *device, const kernel_request *requ
     self->threads = (unsigned)request->threads;
     self->shared_bytes = (unsigned)request->shared_bytes;
     self->cluster = (unsigned)request->cluster;
-    fftgen_status status = load_module(device, request, self);
+    fftgen_status status = cuda_load_module(device, request, &self->module);
     if (status == FFTGEN_OK)
         status =
             CUDA_CALL(cuModuleGetFunction, &self->function, self->module->module, request->name);
     if (status == FFTGEN_OK)
-        status = admit(cuda_device_of(device), self, usage);
-    if (status == FFTGEN_OK && request->awaits_earlier && cuda_device_of(device)->overlaps_kernels)
-        status = allow_overlap(self);
+        status = admit(self, usage);
+    if (status == FFTGEN_OK)
+        status = cuda_opt_in(cuda_device_of(device), request, self);
     if (status == FFTGEN_OK)
         *kernel = self;
     else
@@ -133,7 +52,7 @@ void cuda_discard(fftgen_device *device, void *kernel) {
 }
 
 static fftgen_status enqueue(const kernel_call *call, CUstream stream) {
-    const cuda_kernel *self = call->kernel;
+    cuda_kernel sized = *(const cuda_kernel *)call->kernel;
     CUdeviceptr addresses[KERNEL_BUFFERS];
     void *arguments[KERNEL_BUFFERS + KERNEL_SCALARS];
     for (int i = 0; i < call->buffer_count; i++) {
@@ -142,13 +61,11 @@ static fftgen_status enqueue(const kernel_call *call, CUstream stream) {
     }
     for (int i = 0; i < call->scalar_count; i++)
         arguments[call->buffer_count + i] = (void *)&call->scalars[i].value;
-    CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES];
-    CUlaunchConfig launch = cuda_configure(self, (unsigned)call->blocks, stream, storage);
     if (call->threads) {
-        launch.blockDimX = (unsigned)call->threads;
-        launch.sharedMemBytes = (unsigned)call->shared_bytes;
+        sized.threads = (unsigned)call->threads;
+        sized.shared_bytes = (unsigned)call->shared_bytes;
     }
-    return CUDA_CALL(cuLaunchKernelEx, &launch, self->function, arguments, NULL);
+    return cuda_launch(&sized, (unsigned)call->blocks, stream, arguments);
 }
 
 fftgen_status cuda_dispatch(fftgen_device *device, void *stream, const kernel_call *call) {
@@ -202,7 +119,7 @@ fftgen_status cuda_time(fftgen_device *device, timed_work *work, void *context, 
     atomic_store(&is_enqueued, true);
     CUresult waited = cuda_api.cuStreamSynchronize(stream);
     if (status == FFTGEN_OK)
-        status = cuda_check(waited, "cuStreamSynchronize");
+        status = cuda_check(waited, CUDA_NAME(cuStreamSynchronize));
     for (size_t i = 0; status == FFTGEN_OK && i < count; i++) {
         float milliseconds = 0;
         status = CUDA_CALL(cuEventElapsedTime, &milliseconds, events[i], events[i + 1]);

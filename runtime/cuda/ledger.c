@@ -260,7 +260,7 @@ static fftgen_status allocate_memory(cuda_device *device, int64_t bytes, void **
             break;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
-    fftgen_status status = cuda_check(result, "cuMemAlloc");
+    fftgen_status status = cuda_check(result, CUDA_NAME(cuMemAlloc));
     if (status != FFTGEN_OK)
         return error_set(status, "cannot allocate %" PRId64 " bytes: %s", bytes, fftgen_error());
     cuda_resource *added = NULL;
@@ -349,6 +349,17 @@ void ledger_forget(CUcontext context) {
     pthread_mutex_unlock(&ledgers_lock);
 }
 
+void ledger_forget_if_idle(CUcontext context) {
+    pthread_mutex_lock(&ledgers_lock);
+    cuda_ledger *self = ledgers;
+    while (self && self->context != context)
+        self = self->next;
+    /* An ended graph is a chore, and has yet to retire what it held. */
+    if (self && self->devices == 0 && !self->retired && !self->marks && self->chores == 0)
+        free_dead_ledgers(context, NULL);
+    pthread_mutex_unlock(&ledgers_lock);
+}
+
 fftgen_status ledger_join(cuda_device *device) {
     unsigned long long id = 0;
     TRY(CUDA_CALL(cuCtxGetId, device->home, &id));
@@ -369,7 +380,7 @@ fftgen_status ledger_join(cuda_device *device) {
     return self ? FFTGEN_OK : error_no_memory();
 }
 
-void ledger_leave(cuda_device *device) {
+void ledger_leave(cuda_device *device, bool unloads) {
     cuda_ledger *self = device->ledger;
     cuda_scope scope;
     bool has_entered = cuda_enter(device->home, &scope) == FFTGEN_OK;
@@ -387,7 +398,7 @@ void ledger_leave(cuda_device *device) {
     }
     pthread_mutex_unlock(&self->lock);
     if (has_entered) {
-        collect(device, false);
+        collect(device, unloads);
         cuda_leave(scope, FFTGEN_OK);
     }
     pthread_mutex_lock(&ledgers_lock);

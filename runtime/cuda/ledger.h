@@ -50,9 +50,13 @@ struct cuda_ledger {
 
 /* Gives the device the ledger of its home context. */
 fftgen_status ledger_join(cuda_device *device);
-void ledger_leave(cuda_device *device);
+/* With `unloads`, it unloads the retired modules that no work uses, which may wait. */
+void ledger_leave(cuda_device *device, bool unloads);
 /* Drops the records of what a context took with it when it was destroyed. */
 void ledger_forget(CUcontext context);
+/* For a context that never ends: drops its ledger if that has no device and nothing left to free.
+ */
+void ledger_forget_if_idle(CUcontext context);
 
 /* Loading waits for the context, so it also unloads the retired modules. */
 fftgen_status ledger_load_module(cuda_device *device, const void *image, cuda_resource **module);

@@ -1,4 +1,4 @@
-/* Checking CUDA's addresses, moving bytes, and waiting for a stream. */
+/* Checking addresses, moving bytes, and waiting for a stream. */
 #include "runtime/cuda/ledger.h"
 
 #define UNKNOWN_BYTES (INT64_C(1) << 60)
@@ -6,38 +6,18 @@
 /* Memory that the driver has no record of is taken on trust where kernels may still reach it. */
 static fftgen_status inspect(const cuda_device *self, bool trusts_unknown, void *handle,
                              int64_t *first, int64_t *end) {
-    CUpointer_attribute asked[] = {
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
-        CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
-    unsigned type = 0;
-    unsigned is_managed = 0;
-    CUcontext context = NULL;
-    int ordinal = 0;
     CUdeviceptr start = 0;
     size_t size = 0;
-    CUdeviceptr for_kernels = 0;
-    void *answers[] = {&type, &is_managed, &context, &ordinal, &start, &size, &for_kernels};
-    CUdeviceptr address = (CUdeviceptr)(uintptr_t)handle;
-    TRY(CUDA_CALL(cuPointerGetAttributes, COUNT_OF(asked), asked, answers, address));
-    if (type == 0 || size == 0) {
+    TRY(cuda_find_allocation(self, handle, &start, &size));
+    if (size == 0) {
         if (!trusts_unknown)
-            return error_set(FFTGEN_INVALID, "%p is not an address that CUDA knows", handle);
+            return error_set(FFTGEN_INVALID, "%p is not an address that %s knows", handle,
+                             target_of(self->base.profile.target)->title);
         *first = -UNKNOWN_BYTES;
         *end = UNKNOWN_BYTES;
         return FFTGEN_OK;
     }
-    /* Registered and write-combined memory may have a second address. */
-    if (type == CU_MEMORYTYPE_HOST && !is_managed && for_kernels != address)
-        return error_set(FFTGEN_INVALID,
-                         "kernels cannot reach %p: give what cuMemHostGetDevicePointer makes of it",
-                         handle);
-    /* Memory from a pool belongs to a device, but to no context. */
-    if (type == CU_MEMORYTYPE_DEVICE && !is_managed &&
-        (context ? context != self->home : ordinal != self->id))
-        return error_set(FFTGEN_INVALID, "it belongs to another context");
-    *first = -(int64_t)(address - start);
+    *first = -(int64_t)((uintptr_t)handle - start);
     *end = *first + (int64_t)size;
     return FFTGEN_OK;
 }
@@ -127,4 +107,13 @@ fftgen_status cuda_copy(fftgen_device *device, fftgen_buffer to, fftgen_buffer f
     fftgen_status status = CUDA_CALL(cuMemcpyDtoDAsync, cuda_address(to), cuda_address(from),
                                      (size_t)bytes, queue->stream);
     return cuda_leave(scope, ledger_note_work(cuda_device_of(device), queue, status));
+}
+
+fftgen_status cuda_set_zero(fftgen_device *device, void *stream, fftgen_buffer buffer,
+                            int64_t bytes) {
+    const cuda_queue *queue = cuda_queue_of(device, stream);
+    cuda_scope scope;
+    TRY(cuda_enter(queue->context, &scope));
+    return cuda_leave(
+        scope, CUDA_CALL(cuMemsetD8Async, cuda_address(buffer), 0, (size_t)bytes, queue->stream));
 }

@@ -1,7 +1,7 @@
 /* The two kernels that the back end itself needs from compute capability 9.0 on. The driver
  * compiles them, so they need no NVRTC. */
 #include "format/support/numbers.h"
-#include "runtime/cuda/ledger.h"
+#include "runtime/cuda/launch.h"
 
 #define CLEARING_THREADS 256
 
@@ -85,9 +85,5 @@ fftgen_status cuda_clear(fftgen_device *device, void *stream, fftgen_buffer buff
                             .scalars = {{ARGUMENT_I64, {.i64 = bytes}}}};
         return cuda_dispatch(device, stream, &call);
     }
-    const cuda_queue *queue = cuda_queue_of(device, stream);
-    cuda_scope scope;
-    TRY(cuda_enter(queue->context, &scope));
-    return cuda_leave(
-        scope, CUDA_CALL(cuMemsetD8Async, cuda_address(buffer), 0, (size_t)bytes, queue->stream));
+    return cuda_set_zero(device, stream, buffer, bytes);
 }

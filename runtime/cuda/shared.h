@@ -1,52 +1,23 @@
-/* What the files of the CUDA back end share:
+/* What the files of the CUDA back end share. These are compiled for HIP too, so whatever they take
+ * from CUDA needs a name in runtime/hip/as_cuda.h, and each of their functions one in symbols.h:
  *
- *   driver.c       loads the driver, and makes contexts current
- *   device.c       opens and closes devices
  *   memory.c       checks addresses, and moves bytes
- *   kernel.c       loads, launches and times kernels
- *   own_kernels.c  has those that the back end itself needs
+ *   kernel.c       loads, enqueues and times kernels
  *   stream.c       runs a plan on a caller's stream
  *   ledger.c       frees memory and modules once no queued work uses them
- *   graph.c        keeps them for the graphs that have captured them */
+ *   graph.c        keeps them for the graphs that have captured them
+ *
+ * These are CUDA's alone:
+ *
+ *   driver.c       loads the driver, and makes contexts current
+ *   device.c       opens and closes devices, and finds their allocations
+ *   launch.c       has cubins, clusters, overlapping kernels and green contexts
+ *   own_kernels.c  has the kernels that the back end itself needs */
 #ifndef FFTGEN_RUNTIME_CUDA_SHARED_H
 #define FFTGEN_RUNTIME_CUDA_SHARED_H
 
-#include "fftgen-cuda.h"
 #include "runtime/backend.h"
-#include "runtime/library.h"
-
-#include <cuda.h>
-
-/* Newer headers rename these to versions that the first drivers for CUDA 12 lack. */
-#undef cuEventElapsedTime
-/* NOLINTBEGIN */
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
-CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-                                   CUgraph *graph, const CUgraphNode **nodes, size_t *node_count);
-/* NOLINTEND */
-
-/* clang-format off */
-#define CUDA_FUNCTIONS(X)                                                                          \
-    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet)         \
-    X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)     \
-    X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent)                  \
-    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxGetId) X(cuStreamCreate)       \
-    X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamGetId) X(cuStreamGetCtx)                   \
-    X(cuStreamGetCaptureInfo_v2) X(cuThreadExchangeStreamCaptureMode) X(cuUserObjectCreate)        \
-    X(cuUserObjectRelease) X(cuGraphRetainUserObject) X(cuMemAlloc) X(cuMemFree) X(cuMemFreeAsync) \
-    X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)       \
-    X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)                \
-    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveClusters)                    \
-    X(cuOccupancyMaxPotentialClusterSize) X(cuLaunchKernelEx)                                      \
-    X(cuLaunchHostFunc) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)        \
-    X(cuEventElapsedTime) X(cuStreamQuery)
-/* clang-format on */
-
-extern struct cuda_functions { CUDA_FUNCTIONS(LIBRARY_POINTER) } cuda_api;
-
-#define CUDA_PORTABLE_CLUSTER 8  /* a kernel must opt in to larger clusters */
-#define CUDA_FIRST_TO_OVERLAP 90 /* the architecture */
-#define CUDA_LAUNCH_ATTRIBUTES 2
+#include "runtime/cuda/api.h"
 
 /* runtime/cuda/ledger.h defines these. */
 typedef struct cuda_ledger cuda_ledger;
@@ -115,20 +86,11 @@ static inline fftgen_status cuda_check(CUresult result, const char *call) {
     return result == CUDA_SUCCESS ? FFTGEN_OK : cuda_failure(result, call);
 }
 
-#define CUDA_CALL(function, ...) cuda_check(cuda_api.function(__VA_ARGS__), #function)
-
-/* What cuda_enter changed. */
-typedef struct {
-    bool pushed;
-    CUstreamCaptureMode mode;
-} cuda_scope;
-
 /* Makes a context current, unless it is. It also puts the thread in CUDA's relaxed capture mode, in
  * which allocating, or waiting for one stream, does not end the capture of another. */
 fftgen_status cuda_enter(CUcontext context, cuda_scope *scope);
 /* Undoes that, and passes `status` through. */
 fftgen_status cuda_leave(cuda_scope scope, fftgen_status status);
-bool cuda_current_is_green(void);
 
 /* Parts of the back end, which runtime/backend.h describes. */
 
@@ -144,7 +106,6 @@ fftgen_status cuda_write_table(fftgen_device *device, fftgen_buffer to, const vo
                                int64_t bytes);
 fftgen_status cuda_read(fftgen_device *device, fftgen_buffer from, void *to, int64_t bytes);
 fftgen_status cuda_copy(fftgen_device *device, fftgen_buffer to, fftgen_buffer from, int64_t bytes);
-fftgen_status cuda_clear(fftgen_device *device, void *stream, fftgen_buffer buffer, int64_t bytes);
 fftgen_status cuda_load_kernel(fftgen_device *device, const kernel_request *request, void **kernel,
                                kernel_usage *usage);
 void cuda_discard(fftgen_device *device, void *kernel);
@@ -157,16 +118,38 @@ fftgen_status cuda_identify(fftgen_device *device, void *stream, uint64_t *queue
 fftgen_status cuda_captured_workspace(fftgen_device *device, void *stream, int64_t bytes,
                                       void **handle);
 
-/* Streams and clusters */
+/* The members of a `backend` that those fill. */
+#define CUDA_SHARED_CALLS                                                                          \
+    .has_addresses = true, .wait = cuda_wait, .allocate = cuda_allocate, .release = cuda_release,  \
+    .inspect = cuda_inspect, .write = cuda_write, .read = cuda_read, .compile = cuda_load_kernel,  \
+    .discard = cuda_discard, .dispatch = cuda_dispatch, .execute = cuda_execute,                   \
+    .inspect_on = cuda_inspect_on, .identify = cuda_identify,                                      \
+    .captured_workspace = cuda_captured_workspace, .end_launch = cuda_end_launch,                  \
+    .write_table = cuda_write_table, .wait_for_setup = cuda_wait_for_setup, .copy = cuda_copy,     \
+    .time = cuda_time
+
+/* A `clear` by the API's own memset. */
+fftgen_status cuda_set_zero(fftgen_device *device, void *stream, fftgen_buffer buffer,
+                            int64_t bytes);
+/* Destroys those that the device made. */
+void cuda_destroy_streams(const cuda_device *device);
+
+/* What CUDA and HIP each do in their own way. For all but the first, a context is current. */
 
 /* The queue that a caller means by a stream. */
 cuda_queue cuda_queue_for(const cuda_device *device, CUstream stream);
-/* The result points into `storage`. */
-CUlaunchConfig cuda_configure(const cuda_kernel *self, unsigned blocks, CUstream stream,
-                              CUlaunchAttribute storage[CUDA_LAUNCH_ATTRIBUTES]);
-void cuda_load_own_kernels(cuda_device *device);
-/* The most blocks that a cluster may have on a queue, whose context is current. It is never more
- * than the device's profile says. */
-int cuda_cluster_limit(const cuda_device *device, const cuda_queue *queue);
+/* Gives the allocation that holds an address, and refuses one that the device's kernels cannot use.
+ * It leaves `bytes` at 0 if the driver has no record of the address. */
+fftgen_status cuda_find_allocation(const cuda_device *device, void *handle, CUdeviceptr *start,
+                                   size_t *bytes);
+fftgen_status cuda_load_module(fftgen_device *device, const kernel_request *request,
+                               cuda_resource **module);
+/* Asks for what a loaded kernel needs beyond the defaults, and refuses one that cannot have it. */
+fftgen_status cuda_opt_in(const cuda_device *device, const kernel_request *request,
+                          cuda_kernel *self);
+fftgen_status cuda_launch(const cuda_kernel *self, unsigned blocks, CUstream stream,
+                          void **arguments);
+/* launch_run, with kernels that fit the queue's share of the device. */
+fftgen_status cuda_run(const fftgen_plan *plan, const fftgen_launch *launch, cuda_queue *queue);
 
 #endif

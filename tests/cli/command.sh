@@ -134,6 +134,20 @@ f64_passes_over_wgsl() {
 }
 tap_check "with no --target, f64 goes to the targets that have it" f64_passes_over_wgsl
 
+# emits EXTENSIONS FLAG...
+emits() {
+    expected=$1
+    shift
+    rm -rf chosen
+    ends 0 --n 8 -o chosen "$@" &&
+        [ "$(find chosen -name 'c2c*' | sed 's/.*\.//' | sort | xargs)" = "$expected" ]
+}
+tap_check "HIP is no part of the default" emits 'cl cu wgsl'
+tap_check "nor of all" emits 'cl cu wgsl' --target all --arch tiny
+tap_check "but comes with one of its profiles" emits hip --arch gfx942
+tap_check "or by name, in a list" emits 'cl cu hip wgsl' --target 'all, HIP' --arch gfx1100
+refuses 2 "unknown target 'metal'" --n 8 --target hip,metal
+
 brings_its_filter() {
     printf 'conv 8 filter=3 in-real\ncorr 8 filter=3 in-real\n' >filters.txt
     ends 0 --list filters.txt --target wgsl -o filters &&

@@ -20,6 +20,8 @@ static void test_built_in(void) {
     check_limits(NULL, FFTGEN_CUDA, 1024, 48, 0, 1);
     check_limits(NULL, FFTGEN_OPENCL, 256, 32, 0, 1);
     check_limits(NULL, FFTGEN_WGSL, 256, 16, 0, 0);
+    check_limits(NULL, FFTGEN_HIP, 1024, 64, 0, 1);
+    check_limits("GFX90A", FFTGEN_HIP, 1024, 64, 0, 1);
     check_limits("SM_90", FFTGEN_CUDA, 1024, 227, 16, 1);
     check_limits("sm_86", FFTGEN_CUDA, 1024, 99, 0, 1);
     check_limits("tiny", FFTGEN_CUDA, 32, 1, 4, 1);
@@ -28,6 +30,8 @@ static void test_built_in(void) {
     tap_refused(profile_find("sm90", FFTGEN_CUDA, &found), FFTGEN_INVALID, "'sm_90'", "a slip");
     tap_refused(profile_find("sm_75", FFTGEN_CUDA, &found), FFTGEN_INVALID, "give --arch card.json",
                 "an architecture that has no profile");
+    tap_refused(profile_find("gfx1030", FFTGEN_HIP, &found), FFTGEN_INVALID, "--arch hip",
+                "one of AMD's that has none");
     tap_refused(profile_find("sm_90", FFTGEN_WGSL, &found), FFTGEN_UNSUPPORTED, "not for wgsl",
                 "another target's profile");
     fftgen_target target = FFTGEN_CUDA;

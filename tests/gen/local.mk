@@ -7,6 +7,10 @@ tap_programs += tests/gen/numbers.t
 tap_scripts += tests/gen/sample.sh
 tap_data += tests/gen/regions/main.lua
 
+if HAVE_HIP
+tap_programs += tests/gen/hiprtc.t
+endif
+
 ## Nothing that this links opens a device, starts a thread or takes a lock.
 tap_programs += tests/gen/alone.t
 tests_gen_alone_t_LDADD = libgen.la libformat.la format/device/profile.lo format/files/text_file.lo

@@ -1,4 +1,4 @@
-/* Fails each allocation and each driver call in turn, on mocks of the three drivers. The failure
+/* Fails each allocation and each driver call in turn, on mocks of the drivers. The failure
  * must come back as an error, the same call must then work, and nothing may stay alive. */
 #include "format/bundle/write.h"
 #include "format/files/file.h"
@@ -215,6 +215,9 @@ int main(int argc, char **argv) {
     test_files();
 #ifdef HAVE_CUDA
     test_back_end("cuda", FFTGEN_CUDA);
+#endif
+#if defined(HAVE_CUDA) && defined(HAVE_HIP)
+    test_back_end("hip", FFTGEN_HIP);
 #endif
 #ifdef HAVE_OPENCL
     test_back_end("opencl", FFTGEN_OPENCL);

@@ -34,6 +34,16 @@ tests_runtime_cuda_streams_mocked_t_CPPFLAGS = $(AM_CPPFLAGS) -DMOCKED
 tests_runtime_cuda_streams_mocked_t_LDFLAGS = $(mock_flags)
 endif
 
+if HAVE_HIP
+tap_scripts += tests/runtime/hip_headers.sh
+tap_data += runtime/hip/api.h
+if HAVE_CUDA
+tap_programs += tests/runtime/hip_mocked.t
+tests_runtime_hip_mocked_t_SOURCES = tests/runtime/hip_mocked.c $(mock_sources)
+tests_runtime_hip_mocked_t_LDFLAGS = $(mock_flags)
+endif
+endif
+
 if HAVE_OPENCL
 tap_programs += tests/runtime/manifest_alone.t tests/runtime/own_opencl.t tests/runtime/pocl.t
 if GENERATOR

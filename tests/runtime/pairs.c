@@ -44,7 +44,8 @@ static void add_sources(fftgen_bundle *bundle, fftgen_target target) {
     char merged[] = WGSL_START("2") BODY("let");
     for (char *at = strstr(merged, "A["); at; at = strstr(at, "A["))
         *at = 'B';
-    tap_require(bundle_add_file(bundle, "pairs.txt", sources[target], strlen(sources[target])));
+    const char *source = sources[target == FFTGEN_HIP ? FFTGEN_CUDA : target];
+    tap_require(bundle_add_file(bundle, "pairs.txt", source, strlen(source)));
     tap_require(bundle_add_file(bundle, "merged.txt", merged, strlen(merged)));
     static const float seed[] = {1, 1, 1, -1};
     tap_require(bundle_add_file(bundle, "seed.bin", seed, sizeof seed));

@@ -7,8 +7,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-const char *const back_ends[] = {
-    [FFTGEN_CUDA] = "cuda", [FFTGEN_OPENCL] = "opencl", [FFTGEN_WGSL] = "webgpu"};
+const char *const back_ends[] = {[FFTGEN_CUDA] = "cuda",
+                                 [FFTGEN_OPENCL] = "opencl",
+                                 [FFTGEN_WGSL] = "webgpu",
+                                 [FFTGEN_HIP] = "hip"};
 
 static bool is_chosen(const fftgen_profile *profile) {
     const char *list = getenv("FFTGEN_TEST_DEVICES");
@@ -87,6 +89,8 @@ void for_each_device_of(fftgen_target target, device_test *test, void *context) 
 }
 
 void for_each_device(device_test *test, void *context) {
-    for (size_t target = 0; target < COUNT_OF(back_ends); target++)
-        for_each_device_of((fftgen_target)target, test, context);
+    for (size_t target = 0; target < COUNT_OF(back_ends); target++) {
+        if (target != FFTGEN_HIP || tap_listed("FFTGEN_TEST_DEVICES", back_ends[target]))
+            for_each_device_of((fftgen_target)target, test, context);
+    }
 }

@@ -5,12 +5,13 @@
 #include "tests/support/tap.h"
 
 /* By target, as fftgen_device_open takes them. */
-extern const char *const back_ends[FFTGEN_WGSL + 1];
+extern const char *const back_ends[FFTGEN_HIP + 1];
 
 typedef void device_test(fftgen_device *device, const fftgen_profile *profile, void *context);
 
 /* Opens each device in turn, calls `test`, and closes it. FFTGEN_TEST_DEVICES, a list such as
- * "cuda:0,opencl", restricts them. A back end with no device is reported through tap_missing. */
+ * "cuda:0,opencl", restricts them. A back end with no device is reported through tap_missing.
+ * HIP is tested only if the list names it, since the stored bundles have no plan for it. */
 void for_each_device(device_test *test, void *context);
 /* The same for the devices of one back end. */
 void for_each_device_of(fftgen_target target, device_test *test, void *context);

@@ -8,7 +8,7 @@ mock_sources = tests/support/mock/mock.c tests/support/mock/mock.h
 if HAVE_CUDA
 mock_sources += \
 	tests/support/mock/cuda.c tests/support/mock/cuda.h tests/support/mock/cuda_work.c \
-	tests/support/mock/nvrtc.c
+	tests/support/mock/hip.c tests/support/mock/nvrtc.c
 endif
 if HAVE_OPENCL
 mock_sources += tests/support/mock/opencl.c

@@ -7,7 +7,7 @@
 generate_request *request_make(test_request *self, const char *words, const char *arch,
                                const char *schedule) {
     fftgen_status status = FFTGEN_UNSUPPORTED;
-    for (int target = FFTGEN_CUDA; status && target <= FFTGEN_WGSL; target++)
+    for (int target = FFTGEN_CUDA; status && target < TARGET_COUNT; target++)
         status = profile_find(arch, (fftgen_target)target, &self->profile);
     if (status || problem_parse(words, &self->problem))
         tap_bail("%s on %s: %s", words, arch, fftgen_error());

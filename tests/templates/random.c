@@ -15,11 +15,9 @@ static const struct {
     const char *arch;
     fftgen_target target;
     int64_t points;
-} profiles[] = {{"sm_90", FFTGEN_CUDA, 16384},
-                {"cuda", FFTGEN_CUDA, 8192},
-                {"tiny", FFTGEN_CUDA, 2048},
-                {"tiny", FFTGEN_OPENCL, 1024},
-                {"webgpu", FFTGEN_WGSL, 4096}};
+} profiles[] = {{"sm_90", FFTGEN_CUDA, 16384}, {"cuda", FFTGEN_CUDA, 8192},
+                {"tiny", FFTGEN_CUDA, 2048},   {"tiny", FFTGEN_OPENCL, 1024},
+                {"webgpu", FFTGEN_WGSL, 4096}, {"gfx942", FFTGEN_HIP, 16384}};
 
 static void add_case(sweep *tally, size_t profile, uint64_t seed, bool is_schedule_random) {
     fftgen_target target = profiles[profile].target;

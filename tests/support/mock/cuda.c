@@ -29,6 +29,14 @@ CUcontext mock_current_context(void) {
     return NULL;
 }
 
+void mock_set_in_context(bool is_in) {
+    static char context;
+    if (is_in)
+        pushed[depth++] = (CUcontext)&context;
+    else
+        depth--;
+}
+
 CUresult mock_cuda_create(const char *call, void **made, size_t bytes) {
     mock_current_context();
     if (mock_fails(call, CALL_NEEDED))
@@ -333,6 +341,18 @@ static const mock_function device_functions[] = {
     MOCK(cuOccupancyMaxActiveClusters, count_clusters),
     {NULL, NULL},
 };
+
+mock_call *mock_cuda_function(const char *name) {
+    const mock_function *lists[] = {device_functions, mock_work_functions, mock_nvrtc_functions};
+    size_t length = strlen(name);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const mock_function *each = lists[i]; each->name; each++) {
+            if (strncmp(name, each->name, length) == 0 && strchr("_", each->name[length]))
+                return each->function;
+        }
+    }
+    return NULL;
+}
 
 static void fill(library *wanted, const mock_function *mocks) {
     void (**pointer)(void) = wanted->pointers;

@@ -12,10 +12,14 @@
 #define ANSWER(role) (FAILS(role) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS)
 
 #define MOCK_OWN_KERNELS 1 /* the flags of the back end's own module */
+#define MOCK_HIP_ARCHITECTURE "gfx90a:sramecc+:xnack-"
+#define MOCK_HIP_OTHER_DEVICE 1
+
+typedef void mock_call(void);
 
 typedef struct {
     const char *name;
-    void (*function)(void);
+    mock_call *function;
 } mock_function;
 
 /* An entry for a list of those. It compiles only if the mock has the function's type. */
@@ -26,6 +30,12 @@ typedef struct {
 extern const mock_function mock_work_functions[], mock_nvrtc_functions[];
 
 extern atomic_long mock_overlapping_launches;
+
+/* NULL if there is no mock of that name, with or without a version after it. */
+mock_call *mock_cuda_function(const char *name);
+/* For HIP, whose device needs no context: makes one current, or undoes that. */
+void mock_set_in_context(bool is_in);
+int mock_hip_current_device(void);
 
 /* A green context of the device, whose clusters hold 8 blocks. */
 CUcontext mock_green_context(void);

@@ -100,6 +100,14 @@ fftgen_status __wrap_library_load(library *self) {
     if (!self->handle &&
         (strncmp(self->functions, "cu", 2) == 0 || strncmp(self->functions, "nvrtc", 5) == 0))
         mock_cuda(self);
+    if (!self->handle && strncmp(self->functions, "hip", 3) == 0)
+        mock_hip(self);
+#else
+    /* The mock of HIP is built on that of CUDA. */
+    if (strncmp(self->functions, "hip", 3) == 0) {
+        pthread_mutex_unlock(&self->lock);
+        return error_set(FFTGEN_NO_DEVICE, "this build has no mock of HIP");
+    }
 #endif
 #ifdef HAVE_OPENCL
     if (!self->handle && strncmp(self->functions, "cl", 2) == 0)

@@ -49,6 +49,7 @@ extern struct mock_traits {
     int cuda_cluster;               /* the most blocks in one, from sm_90 on: 16 unless set */
     bool cuda_reaches_host_memory;
     bool cuda_lacks_pools;
+    bool hip_memory_is_elsewhere; /* on another device */
     /* If it is set, the driver lists its allocations, for a test with one thread. It then knows no
      * other address, and sees one freed while in use. */
     size_t cuda_memory_bytes;
@@ -75,6 +76,7 @@ char *mock_bytes(void *object, size_t offset, size_t bytes);
 
 /* Fills in the driver's or NVRTC's functions. */
 void mock_cuda(library *wanted);
+void mock_hip(library *wanted);
 void mock_opencl(void);
 void mock_webgpu(void);
 
