@@ -11,17 +11,10 @@ host=aarch64-linux-gnu
 needs $host-gcc "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross"
 build_jansson $host-gcc Linux
 build_lua $host-gcc
-
-# OpenCL's headers suit any system. The library loads the loader at run time, so only configure and
-# the tests link one. QEMU has no device, so none of its calls is ever reached.
-mkdir -p "$work/opencl"
-ln -sfn /usr/include/CL "$work/opencl/CL"
-sed -n 's/^\(cl[A-Za-z0-9]*\) *(.*/void \1(void) { __builtin_trap(); }/p' /usr/include/CL/cl.h |
-    sort -u | $host-gcc -c -x c -o "$work/opencl/loader.o" -
+offer_opencl $host-gcc
 
 # With shared libraries, each program would start through a script that QEMU cannot run.
 configure_port --host=$host --disable-shared --enable-static --prefix="$work/install" \
-    CC="${CC_LAUNCHER:-} $host-gcc" OPENCL_CFLAGS="-isystem $work/opencl" \
-    OPENCL_LIBS="-Wl,$work/opencl/loader.o" \
+    CC="${CC_LAUNCHER:-} $host-gcc" \
     T_LOG_COMPILER="qemu-aarch64 -L /usr/$host"
-make -s -C "$work/build" -j "$jobs" "$@"
+make_port "$@"

@@ -41,7 +41,7 @@ build_jansson() {
     fetch_sources
     quietly cmake -S "$ports/sources/jansson" -B "$work/jansson" -DCMAKE_INSTALL_PREFIX="$work" \
         -DCMAKE_C_COMPILER="$1" -DCMAKE_SYSTEM_NAME="$2" \
-        -DCMAKE_C_FLAGS='-O2 -fPIC -fvisibility=hidden' \
+        -DCMAKE_C_FLAGS="-O2 -fPIC -fvisibility=hidden -fmacro-prefix-map=$ports/sources/=" \
         -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
     quietly make -C "$work/jansson" -j "$jobs" install
 }
@@ -63,6 +63,20 @@ build_lua() (
         "Libs: -L$work/lib -llua -lm" >"$PKG_CONFIG_LIBDIR/lua.pc"
 )
 
+# offer_opencl COMPILER: sets configure's variables for OpenCL, whose headers suit any system. The
+# libraries load its loader at run time. Only configure and the tests link one, so they get a stub.
+offer_opencl() {
+    if [ ! -f /usr/include/CL/cl.h ]; then
+        echo "$port: CL/cl.h is missing; it comes with Debian's opencl-c-headers" >&2
+        exit 1
+    fi
+    mkdir -p "$work/opencl"
+    ln -sfn /usr/include/CL "$work/opencl/CL"
+    sed -n 's/^\(cl[A-Za-z0-9]*\) *(.*/void \1(void) { __builtin_trap(); }/p' /usr/include/CL/cl.h |
+        sort -u | "$1" -c -x c -o "$work/opencl/stub.o" -
+    export OPENCL_CFLAGS="-isystem $work/opencl" OPENCL_LIBS="-Wl,$work/opencl/stub.o"
+}
+
 # configure_port FLAG...: configures $work/build, without the parts that only this machine has.
 configure_port() (
     [ -f "$source/configure" ] || (cd "$source" && quietly autoreconf --install)
@@ -72,3 +86,10 @@ configure_port() (
     quietly "$source/configure" --without-webgpu --without-mpi --without-python --without-fftw \
         "$@" ${CONFIGURE_FLAGS:-}
 )
+
+# make_port ARGUMENT...: builds all of $work/build, and then runs make with any arguments. Given
+# together with `all`, other targets would race with it.
+make_port() {
+    make -s -C "$work/build" -j "$jobs"
+    [ $# = 0 ] || make -s -C "$work/build" -j "$jobs" "$@"
+}

@@ -18,11 +18,12 @@ if [ ! -x "$tools/bin/auditwheel" ]; then
     needs micromamba conda-forge
     rm -rf "$tools"
     quietly micromamba create -y -p "$tools" --override-channels -c conda-forge \
-        gcc_impl_linux-64=13 sysroot_linux-64=$glibc ocl-icd opencl-headers python=3.12 pip
+        gcc_impl_linux-64=13 sysroot_linux-64=$glibc python=3.12 pip
     quietly "$tools/bin/python" -m pip install patchelf auditwheel
 fi
 build_jansson "$compiler" Linux
 build_lua "$compiler"
+offer_opencl "$compiler"
 
 # The wheel holds those two libraries, and so must hold their licences. Lua's ends its header.
 export FFTGEN_WHEEL_LICENSES="$work/licenses"
@@ -37,7 +38,6 @@ sed -n '/^\* Copyright (C)/,/^\*\*\*/s/^\*\( \|$\)//p' "$ports/sources/lua/src/l
 # WebGPU is left out, since pip cannot install wgpu-native.
 rm -rf "$work/plain"
 CC="${CC_LAUNCHER:-} $compiler" LDFLAGS="-specs=$work/specs" \
-    OPENCL_CFLAGS="-idirafter $tools/include" OPENCL_LIBS="$tools/lib/libOpenCL.so" \
     CUDA_LIBDIR=/usr/local/cuda/lib64 \
     CONFIGURE_FLAGS="--with-cuda --with-opencl --without-webgpu ${CONFIGURE_FLAGS:-}" \
     "$tools/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$work/plain" "$source"

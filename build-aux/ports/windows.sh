@@ -10,18 +10,11 @@ host=x86_64-w64-mingw32
 
 needs $host-gcc "Debian's gcc-mingw-w64-x86-64-win32"
 build_jansson $host-gcc Windows
-
-# OpenCL's headers suit any system. configure wants a loader to link with, though the library
-# itself loads that at run time.
-mkdir -p "$work/opencl"
-ln -sfn /usr/include/CL "$work/opencl/CL"
-printf 'LIBRARY OpenCL.dll\nEXPORTS\nclFinish\n' >"$work/opencl/loader.def"
-$host-dlltool --input-def "$work/opencl/loader.def" --output-lib "$work/opencl/libOpenCL.a"
+offer_opencl $host-gcc
 
 # Libtool would not otherwise put the static Jansson in a DLL.
 configure_port --host=$host --disable-generator --prefix="$work/install" \
-    CC="${CC_LAUNCHER:-} $host-gcc -static-libgcc" OPENCL_CFLAGS="-isystem $work/opencl" \
-    OPENCL_LIBS="-L$work/opencl -lOpenCL" lt_cv_deplibs_check_method=pass_all
-make -s -C "$work/build" -j "$jobs" install
-[ $# = 0 ] || make -s -C "$work/build" -j "$jobs" "$@"
+    CC="${CC_LAUNCHER:-} $host-gcc -static-libgcc" lt_cv_deplibs_check_method=pass_all
+make_port "$@"
+make -s -C "$work/build" install >/dev/null
 cp "$($host-gcc -print-file-name=libwinpthread-1.dll)" "$work/install/bin"

@@ -45,8 +45,8 @@ from_folder() {
 # Only pkg-config is there, and it knows no library.
 names_missing_tools() {
     mkdir few && ln -s "$(command -v pkg-config)" few || return
-    (PATH=$scratch/few PKG_CONFIG_LIBDIR=$scratch/few && export PKG_CONFIG_LIBDIR &&
-        ! pip install --target none ./source) >said 2>&1 &&
+    ! env PATH="$scratch/few" PKG_CONFIG_LIBDIR="$scratch/few" "$python" -m pip install --no-index \
+        --no-deps --no-build-isolation --target none ./source >said 2>&1 &&
         grep 'install gcc make autoconf automake libtool libjansson-dev liblua5.4-dev$' said
 }
 

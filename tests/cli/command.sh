@@ -42,6 +42,7 @@ refuses 2 "emit does not take --budget" --n 8 --budget 3
 refuses 2 "--budget needs a positive number" tune 8 --budget soon
 refuses 2 "--batch-bytes needs a size" bench 8 --batch-bytes 9999999999T
 refuses 2 "unknown target 'metal'" --n 8 --target metal
+refuses 2 "unknown target 'metal'" --n 8 --target hip,metal
 refuses 2 "--cubin needs the target cuda" --n 8 --target wgsl --cubin
 refuses 2 "did you mean 'sm_90'?" --n 8 --arch sm90
 refuses 2 "give --arch card.json, or, without --cubin" --n 8 --arch sm_120 --cubin
@@ -136,17 +137,16 @@ tap_check "with no --target, f64 goes to the targets that have it" f64_passes_ov
 
 # emits EXTENSIONS FLAG...
 emits() {
-    expected=$1
+    extensions=$1
     shift
     rm -rf chosen
     ends 0 --n 8 -o chosen "$@" &&
-        [ "$(find chosen -name 'c2c*' | sed 's/.*\.//' | sort | xargs)" = "$expected" ]
+        [ "$(find chosen -name 'c2c*' | sed 's/.*\.//' | sort | xargs)" = "$extensions" ]
 }
 tap_check "HIP is no part of the default" emits 'cl cu wgsl'
 tap_check "nor of all" emits 'cl cu wgsl' --target all --arch tiny
 tap_check "but comes with one of its profiles" emits hip --arch gfx942
 tap_check "or by name, in a list" emits 'cl cu hip wgsl' --target 'all, HIP' --arch gfx1100
-refuses 2 "unknown target 'metal'" --n 8 --target hip,metal
 
 brings_its_filter() {
     printf 'conv 8 filter=3 in-real\ncorr 8 filter=3 in-real\n' >filters.txt

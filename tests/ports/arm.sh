@@ -17,17 +17,17 @@ emulate() {
 
 builds() {
     # shellcheck disable=SC2046,SC2086 # One word for each program.
-    "$source_root/build-aux/ports/arm.sh" all $(printf 'tests/%s.t ' $programs) >log 2>&1
+    "$source_root/build-aux/ports/arm.sh" $(printf 'tests/%s.t ' $programs) >log 2>&1
     status=$?
     grep -v '^  CC' log
-    [ $status = 0 ] && ! grep -q 'warning: .*\[-W' log
+    [ "$status" = 0 ] && ! grep -q 'warning: .*\[-W' log
 }
 
 passes() {
     emulate "$tree/tests/$1.t" >said
     status=$?
     grep -v '^ok' said
-    [ $status = 0 ] && grep '^ok' said | grep -qv '# SKIP'
+    [ "$status" = 0 ] && grep '^ok' said | grep -qv '# SKIP'
 }
 
 # There a char has no sign, and a long double has 128 bits.

@@ -22,7 +22,8 @@ installs() {
 
 # dynamic TAG: its values in all the package's compiled files.
 dynamic() {
-    find "$package" -name '*.so*' -o -path '*/bin/*' -o -path '*/libexec/*/*' | xargs readelf -d |
+    readelf -d "$package"/*.so "$package"/bin/* "$package"/lib/*.so* "$package"/lib/*/*/* \
+        "$package"/libexec/*/* |
         sed -nE "s/.*\(($1)\).*\[(.*)\]/\2/p" | sort -u
 }
 

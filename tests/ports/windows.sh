@@ -14,7 +14,7 @@ builds() {
     "$source_root/build-aux/ports/windows.sh" tests/ports/mocked_launcher.exe >log 2>&1
     status=$?
     cat log
-    [ $status = 0 ] && ! grep -q 'warning: .*\[-W' log
+    [ "$status" = 0 ] && ! grep -q 'warning: .*\[-W' log
 }
 
 # As a user would, from what was installed.

@@ -77,8 +77,8 @@ static hipError_t get_range(hipDeviceptr_t *start, size_t *bytes, hipDeviceptr_t
 static hipError_t launch(hipFunction_t function, unsigned x, unsigned y, unsigned z, unsigned width,
                          unsigned height, unsigned layers, unsigned shared, hipStream_t stream,
                          void **arguments, void **more) {
-    __typeof__(cuLaunchKernelEx) *start = NULL;
-    *(void (**)(void)) & start = mock_cuda_function("cuLaunchKernelEx");
+    __typeof__(cuLaunchKernelEx) *start =
+        (__typeof__(cuLaunchKernelEx) *)mock_cuda_function("cuLaunchKernelEx");
     CUlaunchAttribute no_cluster = {.value.clusterDim = {1, 1, 1}};
     CUlaunchConfig config = {.hStream = (CUstream)stream, .attrs = &no_cluster};
     return start(&config, (CUfunction)function, arguments, more);
