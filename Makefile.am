@@ -86,7 +86,7 @@ cmake_DATA = fftgen-config.cmake fftgen-config-version.cmake
 embed = $(SHELL) $(srcdir)/build-aux/embed.sh
 builtin_templates.c: always
 	$(AM_V_at)$(embed) $@ builtin_templates $(srcdir)/templates .lua \
-	    algorithms general kernel layout support
+	    algorithms general kernel layout sums support
 builtin_functions.c: always
 	$(AM_V_at)$(embed) $@ builtin_functions $(srcdir)/templates/functions .lua to_real
 builtin_tracer.c: always

@@ -1,9 +1,11 @@
 /* How far an output lies from the reference, and how far it may. */
 #include "check/reference.h"
+#include "check/sums.h"
 #include "format/support/numbers.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* How many times the allowed error lies between a value and the probes around it. */
 #define PROBE_REACH 8
@@ -31,7 +33,8 @@ typedef struct {
     const problem *bound;
     void *const *planes;
     const expectation *expected;
-    double allowed; /* the relative error before the store functions */
+    double allowed;      /* the relative error before the store functions */
+    running_sum *totals; /* NULL unless the problem has a sum */
     reference_sums parts[PARALLEL_MOST];
 } comparison;
 
@@ -79,15 +82,11 @@ static bool computes_complex(const problem *bound) {
  * move when their argument moves by what the bound allows, plus their own rounding. The error is
  * then the bound times the root mean square of each point's miss over its tolerance. */
 
-typedef struct {
-    exact value;
-    long double tolerance;
-} outcome;
-
 static outcome apply_store(const comparison *self, const functions_point *point, exact argument) {
     long double parts[2] = {argument.re, argument.im};
-    long double rounding =
-        functions_apply(self->expected->with->functions, FUNCTIONS_STORE, point, parts);
+    long double rounding = 0;
+    if (self->bound->out.functions[0])
+        rounding = functions_apply(self->expected->with->functions, FUNCTIONS_STORE, point, parts);
     return (outcome){{parts[0], self->bound->out.is_complex ? parts[1] : 0},
                      rounding * scalar_roundoff(problem_arithmetic(self->bound))};
 }
@@ -136,17 +135,24 @@ static long double miss_of(const problem *bound, long double found, long double 
     return miss / 2;
 }
 
+/* What the store functions should make of the element at a cursor. */
+static outcome expect_at(const comparison *self, const problem *walked, const cursor *place) {
+    functions_point point = {0};
+    int64_t logical = place->logical;
+    if (walked->out.functions[0])
+        logical = reference_locate(self->expected->with, FUNCTIONS_STORE, walked, place, &point);
+    return expect_store(self, &point, self->expected->values[logical]);
+}
+
 static void compare_stored_part(void *context, int part, int64_t begin, int64_t end) {
     comparison *self = context;
     const problem *bound = self->bound;
     reference_sums sums = {0};
-    functions_point point = {0};
     cursor place;
     cursor_start(&place, bound, &bound->out, begin);
     for (int64_t element = begin; element < end; element++, cursor_next(&place)) {
-        int64_t logical =
-            reference_locate(self->expected->with, FUNCTIONS_STORE, bound, &place, &point);
-        outcome expected = expect_store(self, &point, self->expected->values[logical]);
+        outcome expected = self->totals ? sums_finish(bound, &self->totals[element])
+                                        : expect_at(self, bound, &place);
         if (!isfinite(expected.tolerance)) {
             sums.undefined++;
             continue;
@@ -158,6 +164,25 @@ static void compare_stored_part(void *context, int part, int64_t begin, int64_t 
         sums.signal += 1;
     }
     self->parts[part] = sums;
+}
+
+/* A sum's terms are the output of the same problem with no sum. Each part has its own outer items.
+ */
+static void add_terms(void *context, int part, int64_t begin, int64_t end) {
+    (void)part;
+    comparison *self = context;
+    problem unsummed = *self->bound;
+    unsummed.sum = SUM_NONE;
+    int64_t each = stored_count(&unsummed, &unsummed.out) / unsummed.batch[0];
+    cursor place;
+    cursor_start(&place, &unsummed, &unsummed.out, begin * each);
+    for (int64_t term = begin * each; term < end * each; term++, cursor_next(&place))
+        sums_add(self->bound, self->expected->with, term, expect_at(self, &unsummed, &place),
+                 self->totals);
+}
+
+static bool judges_each_point(const problem *bound) {
+    return bound->out.functions[0] || bound->sum != SUM_NONE;
 }
 
 /* Rounding errors spread evenly over a transform's outputs, so a part of them that happens to hold
@@ -181,24 +206,32 @@ void reference_sums_add(reference_sums *self, const reference_sums *more) {
     self->undefined += more->undefined;
 }
 
-void reference_compare(const problem *bound, void *const out[2], const expectation *expected,
-                       reference_sums *sums) {
+fftgen_status reference_compare(const problem *bound, void *const out[2],
+                                const expectation *expected, reference_sums *sums) {
     comparison self = {.bound = bound,
                        .planes = out,
                        .expected = expected,
                        .allowed = transform_bound(bound) + expected->load_error};
-    bool has_functions = bound->out.functions[0] != '\0';
+    bool is_by_point = judges_each_point(bound);
     int64_t count = stored_count(bound, &bound->out);
-    parallel_for(count, has_functions ? 16 : 1, has_functions ? compare_stored_part : compare_part,
+    if (bound->sum != SUM_NONE && count > 0) {
+        self.totals = calloc((size_t)count, sizeof *self.totals);
+        if (!self.totals)
+            return error_no_memory();
+        parallel_for(bound->batch[0], INT32_MAX, add_terms, &self);
+    }
+    parallel_for(count, is_by_point ? 16 : 1, is_by_point ? compare_stored_part : compare_part,
                  &self);
+    free(self.totals);
     reference_sums these = {0};
     for (int part = 0; part < PARALLEL_MOST; part++)
         reference_sums_add(&these, &self.parts[part]);
     these.points = count - these.undefined;
-    if (!has_functions)
+    if (!is_by_point)
         these.signal = fmax(these.signal, (double)count * expected->power * stored_share(bound));
     these.load = these.signal * square(expected->load_error);
     reference_sums_add(sums, &these);
+    return FFTGEN_OK;
 }
 
 double reference_error(const reference_sums *sums) {
@@ -209,7 +242,7 @@ double reference_bound(const problem *bound, const reference_sums *sums) {
     double arithmetic = transform_bound(bound);
     if (sums->load > 0)
         arithmetic += sqrt(sums->load / sums->signal);
-    if (bound->out.functions[0] || !is_narrower_than_arithmetic(bound, bound->out.type))
+    if (judges_each_point(bound) || !is_narrower_than_arithmetic(bound, bound->out.type))
         return arithmetic;
     /* Rounding x + e lands within r + 2|e| of x, if rounding x lands within r. Integers and
      * subnormal numbers need that; other floating-point values are within their roundoff. */

@@ -131,7 +131,7 @@ static fftgen_status compare_repeat(repeat *self, reference_sums *sums) {
         planes[p] =
             self->found[plane->region] + plane->distance - whole->regions[plane->region].first;
     }
-    reference_compare(&self->items, planes, &whole->expected, sums);
+    TRY(reference_compare(&self->items, planes, &whole->expected, sums));
     if (!output_has_gaps(self))
         return FFTGEN_OK;
     forgive(self, &self->items.out, whole->out);

@@ -81,18 +81,32 @@ static const ir_extra *declared_extras(const operands *self) {
     return self->functions ? functions_extras(self->functions) : NULL;
 }
 
+static fftgen_status add_wanted(operands *self, const problem *bound, const check_options *options,
+                                const ir_extra *wanted, uint64_t seed) {
+    const fftgen_extra *given = extra_find(options->extras, options->extra_count, wanted->name);
+    return given ? copy_buffer(self, wanted, given->buffer)
+                 : invent_buffer(self, wanted, shape_points(bound->rank, bound->shape), seed);
+}
+
 static fftgen_status add_buffers(operands *self, const problem *bound,
                                  const check_options *options) {
     uint64_t seed = random_bits(~options->seed);
     if (problem_is_convolution(bound))
         TRY(add_filter(self, bound, seed));
+    if (bound->sum == SUM_WINDOW) {
+        static const char name[] = "sum_window";
+        ir_extra window = {.name = "sum_window",
+                           .type = problem_arithmetic(bound),
+                           .lanes = 1,
+                           .count = problem_frame_length(bound)};
+        TRY(add_wanted(self, bound, options, &window, random_bits(seed + 1)));
+        self->extras[self->extra_count - 1].name = name; /* which outlasts that description */
+    }
     for (const ir_extra *wanted = declared_extras(self); wanted; wanted = wanted->next) {
         if (wanted->kind != IR_EXTRA_BUFFER)
             continue;
         seed = random_bits(seed);
-        const fftgen_extra *given = extra_find(options->extras, options->extra_count, wanted->name);
-        TRY(given ? copy_buffer(self, wanted, given->buffer)
-                  : invent_buffer(self, wanted, shape_points(bound->rank, bound->shape), seed));
+        TRY(add_wanted(self, bound, options, wanted, seed));
     }
     return FFTGEN_OK;
 }

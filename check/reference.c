@@ -98,6 +98,7 @@ int64_t reference_locate(const operands *with, functions_side side, const proble
             point->batch[d] = index;
             point->batch_extent[d] = with->batch[d];
         } else {
+            point->laps[axis] = index / dim->length;
             index += dim->length - functions_shift(with->functions, side, axis);
             index %= dim->length;
             point->index[axis] = index;
@@ -149,7 +150,8 @@ static void gather_part(void *context, int part, int64_t begin, int64_t end) {
             bound->in.functions[0] ? apply_load(self, part, &place, &value) : place.logical;
         bool doubled = bound->kind == KIND_C2R && 2 * logical % last != 0;
         long double scale = doubled ? 2 * self->scale : self->scale;
-        self->dense[logical] = (exact){value.re * scale, value.im * scale};
+        self->dense[logical].re += value.re * scale;
+        self->dense[logical].im += value.im * scale;
     }
 }
 
@@ -188,8 +190,15 @@ fftgen_status reference_transform(const problem *bound, void *const in[2], doubl
                       .scale = scale * norm,
                       .dense = expected->values,
                       .with = with};
-    parallel_for(stored_count(bound, &bound->in), 1, gather_part, &self);
-    expected->load_error = load_error(&self);
+    int64_t count = stored_count(bound, &bound->in);
+    /* Inputs that wrap meet at one point, so they take one thread, and their sum has its rounding.
+     */
+    if (!bound->wraps)
+        parallel_for(count, 1, gather_part, &self);
+    else if (count > 0)
+        gather_part(&self, 0, 0, count);
+    expected->load_error = load_error(&self) + scalar_roundoff(problem_arithmetic(bound)) *
+                                                   sqrt((double)problem_laps(bound) - 1) / 2;
     if (!isfinite(expected->load_error))
         return error_set(FFTGEN_UNSUPPORTED, "the load functions are not finite on random input");
     return transform(bound, with, expected);

@@ -45,8 +45,8 @@ typedef struct {
 void reference_sums_add(reference_sums *self, const reference_sums *more);
 
 /* Adds the stored elements of `out` to `sums`. */
-void reference_compare(const problem *bound, void *const out[2], const expectation *expected,
-                       reference_sums *sums);
+fftgen_status reference_compare(const problem *bound, void *const out[2],
+                                const expectation *expected, reference_sums *sums);
 /* The relative L2 error, and the most that it may be. */
 double reference_error(const reference_sums *sums);
 double reference_bound(const problem *bound, const reference_sums *sums);

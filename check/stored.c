@@ -26,25 +26,33 @@ void stored_write(const problem *bound, const problem_side *side, void *const pl
         scalar_write(side->type, planes[1], offset, value.im);
 }
 
-int64_t stored_count(const problem *bound, const problem_side *side) {
+/* A sum's output is walked as the array that it is, and a signal on the input frame by frame. */
+static bool is_total(const problem *bound, const problem_side *side) {
+    return side == &bound->out && bound->sum != SUM_NONE;
+}
+
+static bool is_framed(const problem *bound, const problem_side *side) {
+    return side == &bound->in && problem_is_signal(bound, side);
+}
+
+static int64_t array_count(const problem *bound, const problem_side *side) {
     int64_t count = 1;
-    for (int d = 0; d < bound->batch_rank; d++)
-        count *= bound->batch[d];
-    for (int d = 0; d < bound->rank; d++)
-        count *= side->window[d].head + side->window[d].tail;
+    for (int d = 0; d < bound->batch_rank + bound->rank; d++)
+        count *= problem_extent(bound, side, d);
     return count;
 }
 
-static bool is_signal(const problem *bound, const problem_side *side) {
-    return side == &bound->in && bound->frames.hop > 0;
+int64_t stored_count(const problem *bound, const problem_side *side) {
+    int64_t count = array_count(bound, side);
+    if (is_framed(bound, side))
+        return count / bound->frames.signal * bound->batch[bound->batch_rank - 1] *
+               problem_frame_length(bound);
+    return count;
 }
 
 int64_t stored_bytes(const problem *bound, const problem_side *side) {
-    int64_t count = stored_count(bound, side);
-    if (is_signal(bound, side))
-        count = count / bound->batch[bound->batch_rank - 1] / problem_stored(side, 0) *
-                bound->frames.signal;
-    return count * problem_planes(bound, side) * problem_element_bytes(bound, side);
+    return array_count(bound, side) * problem_planes(bound, side) *
+           problem_element_bytes(bound, side);
 }
 
 int64_t dense_length(const problem *bound, const problem_side *side, int axis) {
@@ -64,6 +72,7 @@ static void account(cursor *self, const struct cursor_dim *dim, int weight) {
     self->offset +=
         weight * (size ? dim->at / size * dim->blocks.stride + dim->at % size * dim->stride
                        : dim->at * dim->stride);
+    index = self->wraps ? index % dim->length : index;
     self->logical += weight * index * dim->logical_stride;
     self->beyond += index >= dim->length ? weight : 0;
 }
@@ -83,16 +92,18 @@ static void account_sample(cursor *self, int weight) {
 void cursor_start(cursor *self, const problem *bound, const problem_side *side, int64_t element) {
     memset(self, 0, sizeof *self);
     self->dims = bound->batch_rank + bound->rank;
-    self->framed = is_signal(bound, side) ? bound : NULL;
+    self->wraps = bound->wraps && side == &bound->in;
+    self->framed = is_framed(bound, side) ? bound : NULL;
     self->sample_stride = side->stride[0];
     int64_t logical_stride = 1;
     for (int d = self->dims - 1; d >= 0; d--) {
         struct cursor_dim *dim = &self->dim[d];
         int axis = d - bound->batch_rank;
-        if (axis < 0)
-            *dim = (struct cursor_dim){.stride = side->batch_stride[d],
-                                       .length = bound->batch[d],
-                                       .window = {0, bound->batch[d], 0}};
+        int64_t length = is_total(bound, side) ? problem_extent(bound, side, d) : bound->batch[d];
+        if (axis < 0 || is_total(bound, side))
+            *dim = (struct cursor_dim){.stride = problem_stride(bound, side, d),
+                                       .length = length,
+                                       .window = {0, length, 0}};
         else
             *dim = (struct cursor_dim){.stride = self->framed ? 0 : side->stride[axis],
                                        .length = problem_length(bound, side, axis),

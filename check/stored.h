@@ -23,6 +23,7 @@ typedef struct {
         problem_window window;
         problem_blocks blocks;
     } dim[CURSOR_DIMS];
+    bool wraps;
     const problem *framed; /* NULL unless the side is a signal */
     int64_t sample_stride;
 } cursor;

@@ -14,7 +14,7 @@ libformat_la_SOURCES += \
 	format/problem/functions.c format/problem/parse.c format/problem/print.c \
 	format/problem/private.h format/problem/problem.c format/problem/problem.h \
 	format/problem/public.c format/problem/reader.c format/problem/reader.h \
-	format/problem/sides.c format/problem/strides.c format/problem/words.c \
+	format/problem/sides.c format/problem/strides.c format/problem/sums.c format/problem/words.c \
 	format/problem/words.h
 libformat_la_SOURCES += \
 	format/bundle/bundle.c format/bundle/bundle.h format/bundle/formula.c \

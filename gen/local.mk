@@ -48,7 +48,7 @@ libgen_la_SOURCES += \
 	gen/schedule/method.c gen/schedule/method.h gen/schedule/method_bluestein.c \
 	gen/schedule/method_butterfly.c gen/schedule/method_rader.c gen/schedule/method_real.c \
 	gen/schedule/parse.c gen/schedule/passes.c gen/schedule/rules.c gen/schedule/schedule.c \
-	gen/schedule/schedule.h gen/schedule/scratch.c gen/schedule/stages.c
+	gen/schedule/schedule.h gen/schedule/scratch.c gen/schedule/stages.c gen/schedule/sums.c
 
 libgen_la_SOURCES += \
 	gen/support/arena.c gen/support/arena.h gen/support/elementary.c gen/support/elementary.h \

@@ -26,7 +26,7 @@ static void print_step(const problem *task, const problem_side *side, int dim, t
         problem_stride_name(task, side, dim, name);
         text_printf(out, "%d * %s", problem_element_bytes(task, side), name);
     } else {
-        /* The frames take up no room in the input. */
+        /* A dimension that the side lacks takes up no room. */
         int inner = problem_stride(task, side, dim + 1) == 0 ? dim + 2 : dim + 1;
         print_step(task, side, inner, out);
         text_printf(out, " * ");
@@ -132,7 +132,7 @@ static fftgen_status put_late_extents(json_t *shape, const problem *task) {
                                   (json_int_t)problem_shortest_signal(task))));
     json_t *count =
         json_sprintf("1 + (signal + %" PRId64 " - %" PRId64 ") / %" PRId64, 2 * task->frames.lead,
-                     problem_stored(&task->in, 0), task->frames.hop);
+                     problem_frame_length(task), task->frames.hop);
     return put(shape, "frames",
                json_pack("{so so}", "name", json_sprintf("batch%d", frames_dim), "count", count));
 }

@@ -389,7 +389,8 @@ typedef struct fftgen_layout {
     int32_t planes;        /* 2 if it is complex and planar, or else 1 */
     int32_t element_bytes; /* in one plane */
     int32_t dims;
-    int32_t batch_dims; /* how many of the dimensions are the batch's; frames are not among them */
+    int32_t batch_dims; /* how many of the dimensions are the batch's; frames and a summed one are
+                           not */
     int64_t shape[FFTGEN_MOST_DIMS];   /* what is stored */
     int64_t strides[FFTGEN_MOST_DIMS]; /* in elements */
     /* Where block_size is not 0, index i lies at i / block_size * block_stride, plus i % block_size

@@ -21,9 +21,15 @@ local function point_bytes(problem) return problem.arithmetic == "f64" and 16 or
 ---@param passes Pass[]
 ---@param memory Memory
 ---@param first_free Value the first complex point of the workspace after its counters
+---@param parts Batch? those of a sum
 ---@return Kernel
-local function prepare(spec, passes, memory, first_free)
+local function prepare(spec, passes, memory, first_free, parts)
   local by_pass, groups = lines.of_kernel(spec, passes, memory.staging.axes, memory.batch)
+  for _, counter in ipairs(spec.run > 0 and by_pass[1] or {}) do
+    if counter.of == memory:summed() then
+      counter.of, counter.extent = assert(parts), assert(parts).extent
+    end
+  end
   local tiles = list.map(passes, function(pass, index)
     local before, after = pass.states[1], pass.states[#pass.states]
     local source, sink
@@ -35,6 +41,8 @@ local function prepare(spec, passes, memory, first_free)
     end
     if pass.next then
       sink = scratch.array(memory, assert(pass.next.spec.region), after, first_free, "keep")
+    elseif parts and spec.run == 0 then
+      sink = require("runs").partial_array(memory, parts, true)
     else
       sink = memory:side("output")
     end
@@ -46,6 +54,7 @@ local function prepare(spec, passes, memory, first_free)
     tiles = tiles,
     groups = lines.ordered(groups, tiles[1].source, tiles[#tiles].sink),
     exchange = Exchange.new(spec.exchange == "split"),
+    parts = parts,
   }
 end
 
@@ -64,6 +73,25 @@ local function count_round(problem, schedule)
   return math.max(1, ROUND_POINTS // points)
 end
 
+--- The workspace holds the counters, then the scratch, and then any partial sums.
+---@param schedule Schedule
+---@param memory Memory
+---@return Value counter_bytes
+---@return Value bytes of it all
+---@return Batch? parts of a sum
+local function lay_out_workspace(schedule, memory)
+  local problem = memory.staging.problem
+  local counters = join.counter_bytes(schedule.counters, memory.batch)
+  local points = list.volume(memory.batch) * schedule.workspace_points
+  local parts = problem.sum
+    and require("runs").parts(memory, schedule.kernels[#schedule.kernels].run)
+  memory.first_partial = counters // point_bytes(problem) + points
+  if parts and schedule.has_partial_sums then
+    points = points + require("partial").points(memory, parts)
+  end
+  return counters, counters + points * point_bytes(problem), parts
+end
+
 --- Returns the formulas for the most items in a round, and for the workspace that it takes.
 ---@param problem Problem
 ---@param schedule Schedule
@@ -76,12 +104,20 @@ return function(problem, schedule)
   for number, spec in ipairs(schedule.kernels) do
     ir.begin_kernel({ threads = spec.threads, resident = spec.resident })
     local memory = Memory.new(staging, most_items, spec.cache)
-    local counters = join.counter_bytes(schedule.counters, memory.batch)
+    local counters, bytes, parts = lay_out_workspace(schedule, memory)
     local points = list.volume(list.slice(memory.batch, 2, #memory.batch)) * schedule.scratch_volume
-    local held = list.volume(memory.batch) * schedule.workspace_points
-    item_points, workspace = ir.formula(points), ir.formula(counters + held * point_bytes(problem))
-    local kernel = prepare(spec, staging.kernels[number], memory, counters // point_bytes(problem))
-    ir.end_kernel(join[spec.join](kernel), spec.join == "l2" and counters or nil)
+    item_points, workspace = ir.formula(points), ir.formula(bytes)
+    local kernel =
+      prepare(spec, staging.kernels[number], memory, counters // point_bytes(problem), parts)
+    kernel.has_partials = schedule.has_partial_sums
+    local blocks = spec.run > 0 and require("runs").build(kernel, memory) or join[spec.join](kernel)
+    ir.end_kernel(blocks, spec.join == "l2" and counters or nil)
+  end
+  if schedule.has_partial_sums then
+    local finish = require("finish")
+    ir.begin_kernel({ threads = finish.threads() })
+    local memory = Memory.new(staging, most_items, "keep")
+    ir.end_kernel(finish.build(memory, select(3, lay_out_workspace(schedule, memory))))
   end
   if tonumber(item_points) then -- the size of an item does not depend on the launch
     return tostring(most_items), workspace

@@ -76,8 +76,9 @@ bool peer_problem_is_plain(const problem *bound) {
             bound->in.window[d].head != problem_length(bound, &bound->in, d) ||
             bound->out.window[d].head != problem_length(bound, &bound->out, d))
             return false;
-    if (bound->kind > KIND_C2R || bound->frames.hop || bound->in.functions[0] ||
-        bound->out.functions[0] || bound->out.is_complex != (bound->kind != KIND_C2R))
+    if (bound->kind > KIND_C2R || bound->frames.hop || bound->sum != SUM_NONE ||
+        bound->in.functions[0] || bound->out.functions[0] ||
+        bound->out.is_complex != (bound->kind != KIND_C2R))
         return false;
     return bound->rank <= 3 && !bound->planar && problem_scale(bound) == 1 &&
            bound->in.type == bound->precision && bound->out.type == bound->precision &&

@@ -51,6 +51,9 @@ static const char problem_help[] =
     "  --signal L              a short-time transform: the samples that its frames come from\n"
     "  --hop H                 the samples from one frame to the next\n"
     "  --pad P                 the signal's ends: none (default), zeros or reflect\n"
+    "  --wrap                  what in-shape stores past an axis's end is added to its start\n"
+    "  --sum S                 add up the frames or the last batch dimension: batch, or root\n"
+    "                          for the sum's root; overlap or window for an inverse STFT\n"
     "  --load, --store LIST    functions fused onto that side: FILE.lua, multiply, magnitude,\n"
     "                          power, decibels, multiply_complex, fftshift or ifftshift\n";
 

@@ -202,28 +202,31 @@ static fftgen_status transform_filter(run_state *self) {
     return status;
 }
 
-/* Where each dimension of a transform's result goes in the output file. A signal's axis becomes
- * two, the frames and the bins, which pushes the later ones along. */
-static void place_output(const fitting *found, int *places) {
-    int last = found->source.rank - 1;
-    bool has_frames = found->task.info.hop > 0;
-    for (int dim = 0; dim <= last; dim++)
-        places[dim] = found->order[dim] + (has_frames && found->order[dim] > found->order[last]);
-    if (has_frames)
-        places[last + 1] = places[last] + 1;
+/* Where each dimension of an item's result goes in the output file. A signal's axis may become two,
+ * the frames and the bins, which pushes the later ones along. A sum takes one away. */
+static void place_output(const fitting *found, int batch_rank, int *places) {
+    int growth = side_item_dims(&found->task.out) - side_item_dims(&found->task.in);
+    int changed = found->order[batch_rank];
+    int count = 0;
+    for (int dim = 0; dim < found->source.rank; dim++) {
+        if (dim != batch_rank || growth >= 0)
+            places[count++] = found->order[dim] + (found->order[dim] > changed ? growth : 0);
+    }
+    if (growth > 0)
+        places[count] = changed + 1;
 }
 
 /* Makes the output file, and views it with its dimensions in the order of the source's. */
 static fftgen_status create_output(run_state *self, const char *path, array *sink) {
     const fitting *found = &self->found;
     const fftgen_layout *out = &found->task.out;
-    int batch_rank = found->source.rank - found->task.info.rank;
+    int batch_rank = found->source.rank - side_item_dims(&found->task.in);
     array like = {.type = number_type_of(out->type, out->is_complex),
-                  .rank = batch_rank + out->dims - out->batch_dims};
+                  .rank = batch_rank + side_item_dims(out)};
     if (like.rank > ARRAY_DIMS)
         return error_set(FFTGEN_INVALID, "the output would have over %d axes", ARRAY_DIMS);
     int places[ARRAY_DIMS] = {0};
-    place_output(found, places);
+    place_output(found, batch_rank, places);
     for (int dim = 0; dim < like.rank; dim++) {
         like.shape[places[dim]] = dim < batch_rank ? found->source.shape[dim]
                                                    : out->shape[out->batch_dims + dim - batch_rank];
@@ -240,7 +243,7 @@ static fftgen_status stream(run_state *self, const array *sink) {
     array out;
     TRY(side_allocate(&round->in, &self->memory[0], &in));
     TRY(side_allocate(&round->out, &self->memory[1], &out));
-    int out_axes = out.rank - round->out.batch_dims;
+    int out_axes = side_item_dims(&round->out);
     int64_t total = array_count(sink, sink->rank - out_axes);
     int64_t most = array_count(&in, round->in.batch_dims);
     double start = progress_seconds();
@@ -250,7 +253,7 @@ static fftgen_status stream(run_state *self, const array *sink) {
             progress_show(self->found.task.text, fraction,
                           done > 0 ? (progress_seconds() - start) * (1 / fraction - 1) : NAN);
         int64_t count = total - done < most ? total - done : most;
-        array_copy(&in, 0, &self->found.source, done, count, round->info.rank);
+        array_copy(&in, 0, &self->found.source, done, count, side_item_dims(&round->in));
         TRY(fftgen_execute_host_with(self->plan, in.data, out.data, self->extras.items,
                                      self->extras.count));
         if (!self->extras.has_non_finite)

@@ -149,7 +149,8 @@ fftgen_status fit_channels(const run_request *asked, const word_set *words, fitt
     int batch_rank = self->source.rank - self->task.info.rank;
     if (!align(&self->filters, self->source.rank) || !broadcasts(self, batch_rank))
         return is_cycle(self) ? FFTGEN_OK : refuse_shapes(self);
-    bool keeps_order = self->follows_strides || task_reads_batch(&self->task, asked->has_bundle);
+    bool keeps_order = self->follows_strides || task_takes_terms(&self->task) ||
+                       task_reads_batch(&self->task, asked->has_bundle);
     move_channels_inwards(self, batch_rank, keeps_order);
 
     int64_t channels = array_count(&self->filters, batch_rank);

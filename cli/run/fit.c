@@ -66,9 +66,12 @@ fftgen_status fit_filter_axes(const run_request *asked, int rank, array *view) {
     return FFTGEN_OK;
 }
 
-static fftgen_status match_lengths(const fitting *self) {
+/* Holds the last `dims` dimensions of the input to those of the problem. */
+static fftgen_status match_lengths(const fitting *self, int dims) {
     const fftgen_layout *in = &self->task.in;
-    for (int back = self->task.info.rank; back > 0; back--) {
+    if (dims > self->source.rank)
+        return error_set(FFTGEN_INVALID, "the input has no axis to add up along");
+    for (int back = dims; back > 0; back--) {
         int dim = self->source.rank - back;
         if (self->source.shape[dim] != in->shape[in->dims - back])
             return error_set(FFTGEN_INVALID,
@@ -140,7 +143,7 @@ static fftgen_status view_by_strides(const run_request *asked, bool has_batch, f
 
 static fftgen_status match_batch(const run_request *asked, fitting *self) {
     const task planned = self->task;
-    int64_t items = array_count(&self->source, self->source.rank - planned.info.rank);
+    int64_t items = array_count(&self->source, self->source.rank - side_item_dims(&planned.in));
     int64_t inner = 1;
     for (int dim = 1; dim < planned.in.batch_dims; dim++)
         inner *= planned.in.shape[dim];
@@ -167,7 +170,9 @@ fftgen_status fit_problem(const run_request *asked, const word_set *words, fit_m
     else
         TRY(fit_input_axes(asked, self->task.info.rank, &self->source, self->order));
     if (manner == FIT_EXACTLY)
-        TRY(match_lengths(self));
+        TRY(match_lengths(self, self->task.info.rank));
     TRY(fit_channels(asked, words, self));
+    if (task_takes_terms(&self->task))
+        TRY(match_lengths(self, side_item_dims(&self->task.in)));
     return match_batch(asked, self);
 }

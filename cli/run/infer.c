@@ -73,6 +73,35 @@ static fftgen_status infer_lengths(const int64_t *stored, int rank, word_set *wo
     return FFTGEN_OK;
 }
 
+/* The signal is the shortest that has the file's frames. With a hop of 1, a long one shows how many
+ * of its samples add no frame. */
+static fftgen_status infer_signal(int64_t frames, word_set *words) {
+    static const int64_t long_signal = INT64_C(1) << 32;
+    task given;
+    task finest;
+    word_set trial = *words;
+    word_set_put(&trial, "signal", shape_print(&long_signal, 1).text);
+    word_set_put(&trial, "batch", NULL);
+    TRY(task_from_words(&trial, &given));
+    word_set_put(&trial, "hop", "1");
+    TRY(task_from_words(&trial, &finest));
+    int64_t first = long_signal + 1 - finest.in.shape[finest.in.batch_dims];
+    int64_t signal = first + (frames - 1) * given.info.hop;
+    word_set_default(words, "signal", shape_print(&signal, 1).text);
+    return FFTGEN_OK;
+}
+
+/* The terms of a sum lie along the last of the file's axes that is not transformed. */
+static fftgen_status infer_terms(const array *view, int rank, word_set *words) {
+    int64_t terms = view->rank > rank ? view->shape[view->rank - rank - 1] : 0;
+    if (terms == 0)
+        return error_set(FFTGEN_INVALID, "the input has no axis to add up along, or it is empty");
+    if (word_set_get(words, "hop"))
+        return infer_signal(terms, words);
+    word_set_default(words, "batch", shape_print((int64_t[]){1, terms}, 2).text);
+    return FFTGEN_OK;
+}
+
 fftgen_status infer_from_files(const run_request *asked, fitting *self) {
     word_set words = asked->words;
     int rank = infer_rank(asked);
@@ -89,11 +118,15 @@ fftgen_status infer_from_files(const run_request *asked, fitting *self) {
     int order[ARRAY_DIMS];
     TRY(fit_input_axes(asked, rank, &view, order));
     const int64_t *stored = view.shape + view.rank - rank;
-    if (word_set_get(&words, "hop")) {
+    bool overlaps =
+        word_set_says(&words, "sum", "overlap") || word_set_says(&words, "sum", "window");
+    if (word_set_get(&words, "hop") && !overlaps) {
         word_set_default(&words, "signal", shape_print(stored, 1).text);
         return fit_problem(asked, &words, FIT_EXACTLY, self);
     }
     TRY(infer_lengths(stored, rank, &words));
+    if (word_set_get(&words, "sum") && !word_set_says(&words, "sum", "none"))
+        TRY(infer_terms(&view, rank, &words));
     bool stores_the_file = word_set_get(&words, "in-shape") != NULL;
     return fit_problem(asked, &words, stores_the_file ? FIT_EXACTLY : FIT_LOOSELY, self);
 }

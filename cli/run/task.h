@@ -24,6 +24,17 @@ fftgen_status task_of_filter(const task *convolution, task *self);
  * own functions do. */
 bool task_reads_batch(const task *self, bool is_from_bundle);
 
+/* The dimensions of one item of a side: its axes, and perhaps the frames or the summed dimension.
+ */
+static inline int side_item_dims(const fftgen_layout *side) {
+    return side->dims - side->batch_dims;
+}
+
+/* Whether each item of the input holds the terms of a sum. */
+static inline bool task_takes_terms(const task *self) {
+    return side_item_dims(&self->in) > self->info.rank;
+}
+
 /* A side as an array of interleaved or adjacent planes, with no data yet. */
 array side_as_array(const fftgen_layout *side);
 /* Gives that array zeroed `memory`, which the caller frees. */

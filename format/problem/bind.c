@@ -16,7 +16,7 @@ void problem_batch_name(int dim, char name[PROBLEM_NAME_BYTES]) {
     make_name(name, "batch", dim);
 }
 
-/* The input of a short-time transform has no stride for its frames. This gives 1 if `dim` is at or
+/* A side has no stride for a batch dimension that it lacks. This gives 1 if `dim` is at or
  * past such a gap in the side's stride list, and otherwise 0. */
 static int skipped(const problem *self, const problem_side *side, int dim) {
     return dim >= self->batch_rank - 1 && problem_is_unlisted(self, side, self->batch_rank - 1);
@@ -81,7 +81,7 @@ static fftgen_status missing_extra(const char *name) {
 
 int64_t problem_shortest_signal(const problem *self) {
     const problem_frames *frames = &self->frames;
-    return greatest(problem_stored(&self->in, 0) - 2 * frames->lead,
+    return greatest(problem_frame_length(self) - 2 * frames->lead,
                     frames->padding == PAD_REFLECT ? frames->lead + 1 : 1);
 }
 
@@ -91,7 +91,7 @@ fftgen_status problem_count_frames(problem *self) {
     *count = PROBLEM_LATE;
     if (frames->signal == PROBLEM_LATE)
         return FFTGEN_OK;
-    int64_t uncovered = problem_stored(&self->in, 0) - 2 * frames->lead;
+    int64_t uncovered = problem_frame_length(self) - 2 * frames->lead;
     int64_t least = problem_shortest_signal(self);
     if (frames->signal < least)
         return error_set(FFTGEN_INVALID,

@@ -97,7 +97,8 @@ static fftgen_status check_output(const problem *self) {
 }
 
 bool problem_may_write_input(const problem *self) {
-    if (!problem_is_frugal(self) || self->frames.hop || (self->overwrites && self->planar))
+    if (!problem_is_frugal(self) || self->frames.hop || self->wraps ||
+        (self->overwrites && self->planar))
         return false;
     for (int axis = 0; axis < self->rank; axis++) {
         if (self->in.blocks[axis].size)

@@ -136,7 +136,9 @@ static fftgen_status read_strides(const problem_words *words, problem_word word,
         listed++;
     }
     const char *each = self->has_batch ? "dimension, batch first" : "axis, as there is no batch=";
-    if (self->frames.hop && side == &self->out)
+    if (problem_lacks_last_batch(self, side) && !self->frames.hop)
+        each = "dimension but the summed one";
+    if (self->frames.hop && !problem_lacks_last_batch(self, side))
         each = "of the batch's dimensions, the frames and the bins";
     if (count != listed)
         return error_set(FFTGEN_INVALID, "%s needs one entry for each %s: %d, not %d", from.what,
@@ -214,6 +216,10 @@ static fftgen_status read_options(const problem_words *words, problem *self) {
     self->planar = words->value[WORD_PLANAR] != NULL;
     self->in_place = words->value[WORD_IN_PLACE] != NULL;
     self->overwrites = words->value[WORD_OVERWRITE] && !self->in_place;
+    int sum = SUM_NONE;
+    TRY(read_choice(words, WORD_SUM, problem_sum_names, &sum));
+    self->sum = (problem_sum)sum;
+    self->wraps = words->value[WORD_WRAP] != NULL;
     self->arena = words->value[WORD_ARENA] != NULL;
     TRY(problem_read_functions("load", words->value[WORD_LOAD], &self->in));
     TRY(problem_read_functions("store", words->value[WORD_STORE], &self->out));
@@ -240,8 +246,8 @@ static fftgen_status check_combination(const problem_words *words, const problem
     bool has_frames = words->value[WORD_SIGNAL] && words->value[WORD_HOP];
     TRY(allow(words, WORD_INVERSE, WORD_NORM, !convolves, "does not apply to conv or corr"));
     TRY(allow(words, WORD_FILTER, WORD_CHANNELS, convolves, "applies only to conv and corr"));
-    TRY(allow(words, WORD_SIGNAL, WORD_PAD, self->kind <= KIND_R2C && self->rank == 1,
-              "applies only to c2c and r2c with one axis"));
+    TRY(allow(words, WORD_SIGNAL, WORD_PAD, self->kind <= KIND_C2R && self->rank == 1,
+              "applies only to c2c, r2c and c2r with one axis"));
     TRY(allow(words, WORD_SIGNAL, WORD_PAD, has_frames, "needs both signal= and hop="));
     TRY(allow(words, WORD_IN_BLOCKS, WORD_OUT_BLOCKS, self->kind <= KIND_C2R && !has_frames,
               "applies only to c2c, r2c and c2r with no signal="));
@@ -299,7 +305,7 @@ static fftgen_status read_frames(const problem_words *words, problem *self) {
     int padding = PAD_NONE;
     TRY(read_choice(words, WORD_PAD, problem_padding_names, &padding));
     frames->padding = (problem_padding)padding;
-    frames->lead = padding == PAD_NONE ? 0 : problem_stored(&self->in, 0) / 2;
+    frames->lead = padding == PAD_NONE ? 0 : problem_frame_length(self) / 2;
     self->batch_rank++;
     return problem_count_frames(self);
 }
@@ -314,11 +320,13 @@ fftgen_status problem_read(const problem_words *words, problem *self) {
     TRY(read_filter(words, self));
     TRY(read_windows(words, WORD_IN_SHAPE, self, &self->in));
     TRY(read_windows(words, WORD_OUT_SHAPE, self, &self->out));
+    TRY(problem_complete_wrap(self));
     TRY(read_frames(words, self));
     TRY(read_strides(words, WORD_IN_STRIDES, self, &self->in));
     TRY(read_strides(words, WORD_OUT_STRIDES, self, &self->out));
     TRY(read_blocks(words, WORD_IN_BLOCKS, self, &self->in));
     TRY(read_blocks(words, WORD_OUT_BLOCKS, self, &self->out));
+    TRY(problem_check_sum(self));
     const problem_side *given = self->in.has_strides ? &self->in : &self->out;
     int dim = problem_complete_strides(self);
     if (dim >= 0)

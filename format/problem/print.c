@@ -135,6 +135,7 @@ static void print_words(const problem *self, bool by_base_name, text *out) {
     print_strides(&written, &written.out, " out-strides=", out);
     print_windows(self, &self->in, " in-shape=", out);
     print_windows(self, &self->out, " out-shape=", out);
+    text_printf(out, "%s", self->wraps ? " wrap" : "");
     if (self->in.type != self->precision)
         text_printf(out, " in-type=%s", scalar_name(self->in.type));
     if (self->out.type != self->precision)
@@ -149,6 +150,8 @@ static void print_words(const problem *self, bool by_base_name, text *out) {
         print_filter(self, out);
     if (self->frames.hop)
         print_frames(&self->frames, out);
+    if (self->sum != SUM_NONE)
+        text_printf(out, " sum=%s", problem_sum_names[self->sum]);
     problem_print_functions(&self->in, " load=", by_base_name, out);
     problem_print_functions(&self->out, " store=", by_base_name, out);
 }

@@ -15,6 +15,7 @@ extern const char *const problem_norm_names[];
 extern const char *const problem_type_names[];
 extern const char *const problem_mode_names[];
 extern const char *const problem_padding_names[];
+extern const char *const problem_sum_names[];
 extern const char *const problem_precision_names[];
 
 /* Arithmetic on numbers from 0 to PROBLEM_HUGE that stops at PROBLEM_HUGE. */
@@ -38,9 +39,9 @@ static inline int problem_first_listed(const problem *self) {
     return self->has_batch ? 0 : 1;
 }
 
-/* Whether this is the frames of a short-time transform's input, which no stride list has. */
+/* Whether this is a batch dimension that the side lacks, and so has no stride for. */
 static inline bool problem_is_unlisted(const problem *self, const problem_side *side, int dim) {
-    return self->frames.hop && side == &self->in && dim == self->batch_rank - 1;
+    return dim == self->batch_rank - 1 && problem_lacks_last_batch(self, side);
 }
 
 /* The launch argument that a `?` batch extent is. */
@@ -55,6 +56,9 @@ bool problem_share_stride(problem *self, problem_side *side, int dim);
 /* Fills in every stride that is not listed; on entry `has_strides` says which sides have lists.
  * Returns -1, or the `dim` for which problem_share_stride failed. */
 int problem_complete_strides(problem *self);
+/* sums.c. The first drops `wrap` if nothing is stored past an axis's end. */
+fftgen_status problem_complete_wrap(problem *self);
+fftgen_status problem_check_sum(const problem *self);
 /* Sets the count of frames from the signal's length, or leaves it late. */
 fftgen_status problem_count_frames(problem *self);
 

@@ -9,10 +9,15 @@ const char *const problem_norm_names[] = {"none", "backward", "ortho", "forward"
 const char *const problem_type_names[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64", NULL};
 const char *const problem_precision_names[] = {"f32", "f64", "f16", "bf16", NULL};
 const char *const problem_mode_names[] = {"full", "same", "valid", "causal", "circular", NULL};
+const char *const problem_sum_names[] = {"none", "batch", "root", "overlap", "window", NULL};
 const char *const problem_padding_names[] = {"none", "zeros", "reflect", NULL};
 
 const char *problem_kind_name(problem_kind kind) {
     return problem_kind_names[kind];
+}
+
+const char *problem_sum_name(problem_sum sum) {
+    return problem_sum_names[sum];
 }
 
 const char *scalar_name(scalar_type type) {
@@ -83,8 +88,10 @@ long double problem_scale(const problem *self) {
 }
 
 int64_t problem_extent(const problem *self, const problem_side *side, int dim) {
-    if (self->frames.hop && side == &self->in && dim >= self->batch_rank - 1)
-        return dim < self->batch_rank ? 1 : self->frames.signal;
+    if (problem_is_unlisted(self, side, dim))
+        return 1;
+    if (problem_is_signal(self, side) && dim >= self->batch_rank)
+        return self->frames.signal;
     return dim < self->batch_rank ? self->batch[dim] : problem_stored(side, dim - self->batch_rank);
 }
 
@@ -151,6 +158,17 @@ void problem_reach(const problem *self, const problem_side *side, int dim, int64
         *least = reach < *least ? reach : *least;
         *most = greatest(reach, *most);
     }
+}
+
+int64_t problem_laps(const problem *self) {
+    int64_t laps = 1;
+    for (int axis = 0; self->wraps && axis < self->rank; axis++)
+        laps = capped_product(laps, divide_up(problem_stored(&self->in, axis), self->shape[axis]));
+    return laps;
+}
+
+int64_t problem_frame_length(const problem *self) {
+    return problem_stored(problem_overlaps(self) ? &self->out : &self->in, 0);
 }
 
 int64_t problem_sample(const problem *bound, int64_t frame, int64_t point) {

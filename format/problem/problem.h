@@ -29,11 +29,12 @@ typedef enum {
 } problem_kind;
 typedef enum { MODE_FULL, MODE_SAME, MODE_VALID, MODE_CAUSAL, MODE_CIRCULAR } problem_mode;
 typedef enum { PAD_NONE, PAD_ZEROS, PAD_REFLECT } problem_padding;
+typedef enum { SUM_NONE, SUM_BATCH, SUM_ROOT, SUM_OVERLAP, SUM_WINDOW } problem_sum;
 typedef enum { NORM_NONE, NORM_BACKWARD, NORM_ORTHO, NORM_FORWARD } problem_norm;
 typedef enum { TYPE_I8, TYPE_U8, TYPE_I16, TYPE_F16, TYPE_BF16, TYPE_F32, TYPE_F64 } scalar_type;
 
 /* The part of an axis that is stored: `head` indices from `start` on, then the last `tail`. An
- * input's head may pass the end of the axis; what lies beyond is stored but never read. */
+ * input's head may pass the end of the axis; what lies beyond is never read, unless it wraps. */
 typedef struct {
     int64_t start;
     int64_t head;
@@ -71,7 +72,8 @@ typedef struct {
 } problem_filter;
 
 /* A short-time transform. The last batch dimension counts its frames, and has no stride in the
- * input: stored point p of frame f is the signal's sample f * hop + p - lead. */
+ * signal, which is the input unless the frames are added up. Stored point p of frame f is the
+ * signal's sample f * hop + p - lead. */
 typedef struct {
     int64_t signal; /* its samples, or PROBLEM_LATE */
     int64_t hop;    /* 0 if the problem has no frames */
@@ -97,6 +99,8 @@ typedef struct {
     problem_side out;
     problem_filter filter;
     problem_frames frames;
+    bool wraps;      /* what the input stores past the end of an axis is added to its start */
+    problem_sum sum; /* over the last batch dimension, which then has no stride in the output */
 } problem;
 
 static inline bool problem_is_trigonometric(const problem *self) {
@@ -105,6 +109,23 @@ static inline bool problem_is_trigonometric(const problem *self) {
 
 static inline bool problem_is_convolution(const problem *self) {
     return self->kind == KIND_CONV || self->kind == KIND_CORR;
+}
+
+#define PROBLEM_MOST_LAPS 64 /* inputs that `wrap` may add into one point */
+
+/* Whether it adds its frames up into a signal. */
+static inline bool problem_overlaps(const problem *self) {
+    return self->sum == SUM_OVERLAP || self->sum == SUM_WINDOW;
+}
+
+/* Whether the side is the signal of a short-time transform, or of its inverse. */
+static inline bool problem_is_signal(const problem *self, const problem_side *side) {
+    return self->frames.hop && side == (problem_overlaps(self) ? &self->out : &self->in);
+}
+
+/* Whether the side's array lacks the last batch dimension. */
+static inline bool problem_lacks_last_batch(const problem *self, const problem_side *side) {
+    return problem_is_signal(self, side) || (self->sum != SUM_NONE && side == &self->out);
 }
 
 /* Such a problem keeps within FRUGAL_WORKSPACE bytes of workspace, if it can be done at all. */
@@ -144,6 +165,7 @@ void problem_stride_name(const problem *self, const problem_side *side, int dim,
 bool problem_argument(const problem *bound, const char *name, int64_t *value);
 
 const char *problem_kind_name(problem_kind kind);
+const char *problem_sum_name(problem_sum sum);
 const char *scalar_name(scalar_type type);
 int scalar_bytes(scalar_type type);
 /* TYPE_F32 or TYPE_F64. */
@@ -161,8 +183,8 @@ int problem_planes(const problem *self, const problem_side *side);
 int problem_element_bytes(const problem *self, const problem_side *side);
 /* The bytes [first, end) that one plane of a bound problem spans, counted from index 0. */
 void problem_span(const problem *self, const problem_side *side, int64_t *first, int64_t *end);
-/* A side as an array in memory. In the input of a short-time transform the frames have the extent
- * 1, and the axis is the whole signal. Either result may be PROBLEM_LATE until it is bound. */
+/* A side as an array in memory. A batch dimension that it lacks has the extent 1, and a signal's
+ * axis is the whole signal. Either result may be PROBLEM_LATE until it is bound. */
 int64_t problem_extent(const problem *self, const problem_side *side, int dim);
 int64_t problem_stride(const problem *self, const problem_side *side, int dim);
 
@@ -180,6 +202,10 @@ int64_t problem_offset(const problem *bound, const problem_side *side, const int
 /* The least and the greatest distance, in elements, that one dimension with no `?` moves. */
 void problem_reach(const problem *self, const problem_side *side, int dim, int64_t *least,
                    int64_t *most);
+/* The inputs that are added into one point, at most. */
+int64_t problem_laps(const problem *self);
+/* The stored points of a frame. */
+int64_t problem_frame_length(const problem *self);
 /* The fewest samples that give a short-time transform one frame. */
 int64_t problem_shortest_signal(const problem *self);
 /* The sample that a stored point of a frame is, or -1 where the padding is zero. */

@@ -7,15 +7,15 @@ _Static_assert(FFTGEN_MOST_DIMS == PROBLEM_DIMS + 1, "8 axes still have a batch 
 /* Fills in the extents, strides and span only if the problem `is_bound`. */
 static void describe(const problem *self, fftgen_side which, bool is_bound, fftgen_layout *layout) {
     const problem_side *side = which == FFTGEN_INPUT ? &self->in : &self->out;
-    bool has_frames = self->frames.hop > 0;
+    bool has_own_dim = self->frames.hop > 0 || self->sum != SUM_NONE;
     *layout = (fftgen_layout){.size = sizeof *layout,
                               .type = scalar_name(side->type),
                               .is_complex = side->is_complex,
                               .planes = problem_planes(self, side),
                               .element_bytes = problem_element_bytes(self, side),
-                              .batch_dims = self->batch_rank - has_frames};
+                              .batch_dims = self->batch_rank - has_own_dim};
     for (int dim = 0; dim < self->batch_rank + self->rank; dim++) {
-        if (has_frames && side == &self->in && dim == layout->batch_dims)
+        if (dim == layout->batch_dims && problem_lacks_last_batch(self, side))
             continue;
         int at = layout->dims++;
         if (is_bound) {

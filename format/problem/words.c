@@ -21,6 +21,7 @@ const char *const problem_word_names[WORD_COUNT + 1] = {
     [WORD_OUT_STRIDES] = "out-strides",
     [WORD_IN_SHAPE] = "in-shape",
     [WORD_OUT_SHAPE] = "out-shape",
+    [WORD_WRAP] = "wrap",
     [WORD_IN_TYPE] = "in-type",
     [WORD_OUT_TYPE] = "out-type",
     [WORD_IN_REAL] = "in-real",
@@ -34,14 +35,15 @@ const char *const problem_word_names[WORD_COUNT + 1] = {
     [WORD_SIGNAL] = "signal",
     [WORD_HOP] = "hop",
     [WORD_PAD] = "pad",
+    [WORD_SUM] = "sum",
     [WORD_LOAD] = "load",
     [WORD_STORE] = "store",
 };
 
 bool problem_word_is_switch(problem_word word) {
     return word == WORD_INVERSE || word == WORD_PLANAR || word == WORD_IN_PLACE ||
-           word == WORD_OVERWRITE || word == WORD_ARENA || word == WORD_IN_REAL ||
-           word == WORD_OUT_REAL;
+           word == WORD_OVERWRITE || word == WORD_WRAP || word == WORD_ARENA ||
+           word == WORD_IN_REAL || word == WORD_OUT_REAL;
 }
 
 /* Other libraries' names, for which the nearest spelling would be a wrong guess. NumPy's and
@@ -60,6 +62,7 @@ static const char *our_words_for(const char *word) {
         {"dst", "dst2"},
         {"idst", "dst2 inverse norm=backward"},
         {"stft", "r2c signal=L hop=H"},
+        {"istft", "c2r norm=backward signal=L hop=H sum=window"},
         {"half", "f16"},
         {"float16", "f16"},
         {"bfloat16", "bf16"},

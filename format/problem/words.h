@@ -22,6 +22,7 @@ typedef enum {
     WORD_OUT_STRIDES,
     WORD_IN_SHAPE,
     WORD_OUT_SHAPE,
+    WORD_WRAP,
     WORD_IN_TYPE,
     WORD_OUT_TYPE,
     WORD_IN_REAL,
@@ -35,6 +36,7 @@ typedef enum {
     WORD_SIGNAL,
     WORD_HOP,
     WORD_PAD,
+    WORD_SUM,
     WORD_LOAD,
     WORD_STORE,
     WORD_COUNT

@@ -28,6 +28,8 @@ static const char *missing_for(const problem *task) {
         return "cosine and sine transforms";
     if (task->frames.hop)
         return "signal=";
+    if (task->wraps || task->sum != SUM_NONE)
+        return "wrap or sum=";
     if (task->planar)
         return "planar data";
     const char *missing = missing_for_side(task, &task->in);

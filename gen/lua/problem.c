@@ -49,6 +49,12 @@ static void set_side(lua_State *lua, const script *self, const problem_side *sid
         append(lua);
     }
     lua_setfield(lua, -2, "blocks");
+    int64_t stored[PROBLEM_DIMS];
+    for (int axis = 0; axis < task->rank; axis++)
+        stored[axis] = problem_stored(side, axis);
+    set_numbers(lua, "stored", stored, task->rank);
+    set_boolean(lua, "is_signal", problem_is_signal(task, side));
+    set_boolean(lua, "lacks_last_batch", problem_lacks_last_batch(task, side));
     set_string(lua, "functions", side->functions);
     lua_setfield(lua, -2, side == &task->in ? "input" : "output");
 }
@@ -126,6 +132,10 @@ void script_push_problem(lua_State *lua) {
     set_boolean(lua, "yields_real",
                 is_trigonometric || real_axis_trails(task) ||
                     (is_convolution && real_axis_leads(task)));
+    set_boolean(lua, "wraps", task->wraps);
+    set_boolean(lua, "overlaps", problem_overlaps(task));
+    if (task->sum != SUM_NONE)
+        set_string(lua, "sum", problem_sum_name(task->sum));
     if (is_trigonometric)
         set_trigonometric(lua, task);
     if (is_convolution)

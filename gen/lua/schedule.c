@@ -100,6 +100,7 @@ static void push_kernel(lua_State *lua, const expansion *self, const kernel_spec
     lua_newtable(lua);
     set_string(lua, "join", schedule_options[OPTION_JOIN].words[kernel->join]);
     set_options(lua, self, kernel, 0, OPTION_THREADS, OPTION_CACHE);
+    set_integer(lua, "run", kernel_run(self, kernel));
     set_integer(lua, "cluster", grid.cluster);
     set_integer(lua, "slices", grid.slices);
     set_integer(lua, "round", grid.round);
@@ -131,6 +132,7 @@ void script_push_schedule(lua_State *lua) {
     }
     lua_setfield(lua, -2, "kernels");
     set_boolean(lua, "turns_in_registers", self->turns_in_registers);
+    set_boolean(lua, "has_partial_sums", has_partial_sums(self));
     set_integer(lua, "scratch_volume", self->scratch.volume);
     set_integer(lua, "workspace_points", self->scratch.workspace_points);
     set_integer(lua, "counters", self->scratch.counters);

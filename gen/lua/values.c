@@ -146,6 +146,23 @@ static int within(lua_State *lua) {
     return script_push(lua, build_ranged(script_builder(lua), like));
 }
 
+static int ratio(lua_State *lua) {
+    ir_node *a = script_node(lua, 1, IR_REAL);
+    ir_node *b = script_node(lua, 2, IR_REAL);
+    return script_push(lua, build_call(script_builder(lua), CALL_DIVIDE, a, b));
+}
+
+static int square_root(lua_State *lua) {
+    ir_node *a = script_node(lua, 1, IR_REAL);
+    return script_push(lua, build_call(script_builder(lua), CALL_SQRT, a, NULL));
+}
+
+static int is_zero(lua_State *lua) {
+    ir_node *a = script_node(lua, 1, IR_REAL);
+    ir_node *zero = build_real(script_builder(lua), 0);
+    return script_push(lua, build_call(script_builder(lua), CALL_SAME, a, zero));
+}
+
 static int root(lua_State *lua) {
     lua_Integer n = luaL_checkinteger(lua, 2);
     luaL_argcheck(lua, n > 0 && n < INT64_MAX / 8, 2, "not a length");
@@ -223,11 +240,19 @@ void script_open_values(lua_State *lua) {
     static const luaL_Reg operators[] = {
         {"__add", add},       {"__sub", subtract},     {"__unm", negate}, {"__mul", multiply},
         {"__idiv", quotient}, {"__mod", remainder_of}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"minimum", minimum},     {"within", within},
-                                         {"less", less},           {"equal", equal},
-                                         {"both", both},           {"negation", negation},
-                                         {"select", select_value}, {"root", root},
-                                         {"formula", formula},     {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"minimum", minimum},
+                                         {"within", within},
+                                         {"less", less},
+                                         {"equal", equal},
+                                         {"both", both},
+                                         {"negation", negation},
+                                         {"select", select_value},
+                                         {"root", root},
+                                         {"ratio", ratio},
+                                         {"square_root", square_root},
+                                         {"is_zero", is_zero},
+                                         {"formula", formula},
+                                         {NULL, NULL}};
     lua_pushlightuserdata(lua, NULL);
     luaL_newlib(lua, operators);
     lua_setmetatable(lua, -2);

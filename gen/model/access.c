@@ -141,8 +141,9 @@ static void list_dimensions(array_view *self) {
         dense *= list_axis(self, axis, outer ? stride_or(outer->stride[axis], dense) : dense);
     for (int dim = task->batch_rank - 1; dim >= 0; dim--) {
         double extent = dim > 0 && task->batch[dim] > 0 ? (double)task->batch[dim] : MANY;
-        bool is_frames = task->frames.hop && dim == task->batch_rank - 1 && outer == &task->in;
-        double stride = outer && !is_frames ? stride_or(outer->batch_stride[dim], dense) : dense;
+        bool is_lacking =
+            dim == task->batch_rank - 1 && outer && problem_lacks_last_batch(task, outer);
+        double stride = outer && !is_lacking ? stride_or(outer->batch_stride[dim], dense) : dense;
         if (extent > 1)
             self->list[self->count++] = (dimension){stride, extent, extent, extent, true, true, 1};
         dense *= extent;
@@ -203,7 +204,7 @@ static stretch stretch_of(const array_view *self, bool by_threads) {
  * frames that overlap share what they read. */
 static double input_share(const expansion *expanded) {
     const problem *task = expanded->axes->task;
-    if (task->frames.hop)
+    if (problem_is_signal(task, &task->in))
         return fmin(1, (double)task->frames.hop / (double)task->shape[0]);
     double share = 1 / expanded->axes->segments;
     for (int axis = 0; problem_is_convolution(task) && axis < task->rank; axis++) {
@@ -211,6 +212,19 @@ static double input_share(const expansion *expanded) {
             share *= (double)task->shape[axis] / (double)expanded->axes->axis[axis].length;
     }
     return share;
+}
+
+/* The bytes that the last pass moves, over those of its results. A run stores little, but for
+ * frames, which it reads back. Other terms are written, and read again by the kernel that adds
+ * them. */
+static double output_share(const expansion *expanded, const kernel_spec *kernel) {
+    const problem *task = expanded->axes->task;
+    if (task->sum == SUM_NONE)
+        return 1;
+    const kernel_spec *last = kernel->mirror < 0 ? kernel : &expanded->kernels[kernel->mirror];
+    if (!kernel_can_run(expanded, last))
+        return 2.5;
+    return problem_overlaps(task) ? 1 : 0.1;
 }
 
 /* A factor that spans passes loads only its own points at its start, and stores only those. */
@@ -246,6 +260,7 @@ side_access access_of(const workload *self, const kernel_spec *kernel, int pass,
     double points = (double)(is_load ? expanded->passes[pass].points_in : view.edge->exchanged);
     points *= view.outer ? problem_planes(task, view.outer) : 1;
     points *= view.outer == &task->in ? input_share(expanded) : 1;
+    points *= view.outer == &task->out ? output_share(expanded, kernel) : 1;
     return (side_access){points * bytes * unpadded_share(&view), bytes, stretch_of(&view, false),
                          stretch_of(&view, true)};
 }

@@ -7,7 +7,8 @@
 #include <math.h>
 
 #define BASE_REGISTERS 18 /* that any kernel takes */
-#define MOST_BLOCKS 32    /* on one multiprocessor */
+#define RUNNING_REGISTERS 1.6
+#define MOST_BLOCKS 32 /* on one multiprocessor */
 #define MOST_CLUSTERED_BLOCKS 8
 
 kernel_view kernel_at(const workload *whole, int index) {
@@ -74,6 +75,9 @@ void kernel_needs_of(const kernel_view *kernel, kernel_needs *needs) {
     }
     needs->shared_bytes += kernel->count > 1 ? JOIN_BYTES : 0;
     needs->registers += BASE_REGISTERS;
+    /* A run keeps a sum for each point, and the compiler keeps the twiddles across its loop. */
+    if (kernel_can_run(&kernel->whole->expanded, kernel->spec))
+        needs->registers *= RUNNING_REGISTERS;
 }
 
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain) {

@@ -29,6 +29,10 @@ static void complete_profile(fftgen_profile *device) {
                                         : USUAL_UNIT_SHARED_BYTES;
 }
 
+static double planned_extent(const problem *task, int dim) {
+    return task->batch[dim] > 0 ? (double)task->batch[dim] : USUAL_EXTENT;
+}
+
 /* With no batch to plan for, the kernels should suit a large one. */
 static double count_transforms(const setting *where) {
     const problem *task = where->task;
@@ -40,15 +44,17 @@ static double count_transforms(const setting *where) {
     }
     double transforms = where->axes.segments;
     for (int dim = 0; dim < task->batch_rank; dim++)
-        transforms *= task->batch[dim] > 0 ? (double)task->batch[dim] : USUAL_EXTENT;
+        transforms *= planned_extent(task, dim);
     return transforms;
 }
 
 static double count_bytes(const setting *where, const problem_side *side) {
     const problem *task = where->task;
     double elements = where->transforms * problem_planes(task, side) / where->axes.segments;
-    if (task->frames.hop && side == &task->in)
-        elements *= fmin(1, (double)task->frames.hop / (double)task->shape[0]);
+    if (problem_is_signal(task, side))
+        elements *= fmin(1, (double)task->frames.hop / (double)problem_frame_length(task));
+    else if (problem_lacks_last_batch(task, side))
+        elements /= planned_extent(task, task->batch_rank - 1);
     for (int axis = 0; axis < task->rank; axis++)
         elements *= (double)problem_stored(side, axis);
     return elements * problem_element_bytes(task, side);

@@ -10,6 +10,7 @@
 #define FUSED_PRODUCT 3.2
 #define PLAIN_PRODUCT 4
 #define PAIRING_OPERATIONS 12
+#define LAP_OPERATIONS 5
 
 static step_work step_of(const stage_spec *stage) {
     int radix = stage->radix;
@@ -110,6 +111,10 @@ static void measure_own_pass(workload *self, const kernel_spec *kernel, int inde
     pass_work *work = &self->passes[index];
     *work = (pass_work){.steps = steps};
     work->step_count = write_steps(expanded, &expanded->digits[index], steps);
+    /* Each further lap is a load, perhaps a conversion and a factor, and a sum. */
+    if (index == 0)
+        steps[0].arithmetic +=
+            LAP_OPERATIONS * (double)(problem_laps(self->where->task) - 1) * steps[0].points;
     if (turns_back)
         work->step_count = turn_back(expanded->turns_in_registers, steps, work->step_count);
     for (int i = 0; i + 1 < work->step_count; i++)

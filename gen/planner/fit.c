@@ -11,6 +11,9 @@
 #define PROMISING_TILES 3 /* the sizes of tile for which every number of threads is tried */
 #define CROWDED_L2 0.7    /* the share of L2 past which a launch's arrays push each other out */
 #define HOPELESS_L2 1.5   /* and past which little of one array can stay, whatever else leaves */
+#define SHORTEST_RUN 4
+#define LONGEST_RUN 128
+#define WAVES_OF_RUNS 6.0
 
 static const int line_choices[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 256};
 
@@ -228,6 +231,30 @@ static bool should_stream(const kernel_view *kernel) {
             where->side_bytes[SIDE_OUTPUT] < HOPELESS_L2 * l2_bytes);
 }
 
+/* Long runs store least, but they must leave enough blocks to keep the device busy to the end. Each
+ * run of frames repeats a few of the run before, so it is long or else not worth having. */
+static int choose_run(const kernel_view *kernel, int resident) {
+    const setting *where = kernel->where;
+    const problem *task = where->task;
+    double tiles =
+        where->transforms * (double)kernel->spec->groups / option_of(kernel, 0, OPTION_LINES);
+    double spare = tiles / (WAVES_OF_RUNS * where->device.units * (double)greatest(resident, 1));
+    int64_t run = (int64_t)fmin(spare, LONGEST_RUN);
+    int64_t terms = task->batch[task->batch_rank - 1];
+    if (problem_overlaps(task)) {
+        int64_t repeated = (problem_frame_length(task) - 1) / task->frames.hop;
+        run = run < repeated / 2 || repeated > LONGEST_RUN ? 0 : greatest(run, 1 + 5 * repeated);
+    } else {
+        run = greatest(run, SHORTEST_RUN);
+    }
+    if (run == 0 || terms == PROBLEM_LATE)
+        return (int)run;
+    int64_t items = problem_overlaps(task)
+                        ? divide_up(task->frames.signal + task->frames.lead, task->frames.hop)
+                        : terms;
+    return (int)divide_up(items, greatest(1, (items + run / 2) / run));
+}
+
 double fit_kernel(const kernel_view *kernel, schedule *plan) {
     fitting self;
     self.kernel = kernel;
@@ -252,6 +279,10 @@ double fit_kernel(const kernel_view *kernel, schedule *plan) {
     int resident = choose_resident(&self);
     if (kernel->spec->join == JOIN_L2)
         set_if_open(&self, OPTION_LAG, resident * kernel->where->device.units);
+    kernel_view last =
+        kernel->spec->mirror < 0 ? *kernel : kernel_at(kernel->whole, kernel->spec->mirror);
+    if (kernel_can_run(&kernel->whole->expanded, last.spec))
+        set_if_open(&self, OPTION_RUN, choose_run(&last, resident));
     if (should_stream(kernel))
         set_if_open(&self, OPTION_CACHE, CACHE_OPTION_STREAM);
     return kernel_trips(kernel);

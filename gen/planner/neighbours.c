@@ -35,7 +35,7 @@ static void reopen(schedule *plan, int index, bool all) {
         int *option = plan->passes[index].option;
         option[OPTION_THREADS] = option[OPTION_RESIDENT] = option[OPTION_LAG] = OPTION_OPEN;
         if (all)
-            option[OPTION_LINES] = option[OPTION_EXCHANGE] = OPTION_OPEN;
+            option[OPTION_RUN] = option[OPTION_LINES] = option[OPTION_EXCHANGE] = OPTION_OPEN;
     }
 }
 
@@ -79,6 +79,7 @@ static void vary_kernel(const neighbourhood *self, const kernel_view *kernel) {
         vary_lines(self, first, end, ratios[i][0], ratios[i][1]);
         for (int index = first; kernel->count > 1 && i < 2 && index < end; index++)
             vary_lines(self, index, index + 1, ratios[i][0], ratios[i][1]);
+        offer_option(self, first, OPTION_RUN, option[OPTION_RUN] * ratios[i][0] / ratios[i][1]);
         if (kernel->spec->join == JOIN_L2)
             offer_option(self, first, OPTION_LAG, option[OPTION_LAG] * ratios[i][0] / ratios[i][1]);
     }

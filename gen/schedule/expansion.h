@@ -6,7 +6,8 @@
  *   rules.c    refuses a schedule that makes no sense, whatever the device
  *   passes.c   follows the extent of every digit through the passes
  *   kernels.c  counts lines, groups and blocks
- *   scratch.c  lays out the array between passes */
+ *   scratch.c  lays out the array between passes
+ *   sums.c     says how the terms of a sum are added */
 #ifndef FFTGEN_GEN_SCHEDULE_EXPANSION_H
 #define FFTGEN_GEN_SCHEDULE_EXPANSION_H
 
@@ -169,6 +170,13 @@ void grid_of(const expansion *self, const kernel_spec *kernel, kernel_grid *grid
 /* The blocks of a launch on so many transforms. */
 double grid_blocks(const expansion *self, const kernel_spec *kernel, const kernel_grid *grid,
                    double transforms);
+
+/* Whether the kernel can take a sum's terms in runs, and how many items a run then has, or 0. */
+bool kernel_can_run(const expansion *self, const kernel_spec *kernel);
+int kernel_run(const expansion *self, const kernel_spec *kernel);
+/* The runs that so many transforms make; with no runs, each is one. */
+double runs_for(const expansion *self, const kernel_spec *kernel, double transforms);
+bool has_partial_sums(const expansion *self);
 
 /* The steps of expand_schedule, in the files above. */
 fftgen_status check_factors(expansion *self);

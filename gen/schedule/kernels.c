@@ -194,7 +194,7 @@ void grid_of(const expansion *self, const kernel_spec *kernel, kernel_grid *grid
 
 double grid_blocks(const expansion *self, const kernel_spec *kernel, const kernel_grid *grid,
                    double transforms) {
-    double groups = transforms * (double)kernel->groups;
+    double groups = runs_for(self, kernel, transforms) * (double)kernel->groups;
     if (kernel->join == JOIN_CLUSTER)
         return groups * (double)grid->cluster;
     if (kernel->join == JOIN_LAUNCH)

@@ -14,6 +14,7 @@ const option_spec schedule_options[OPTION_COUNT] = {
     [OPTION_RESIDENT] = {"resident", NULL, 0, 32},
     [OPTION_EXCHANGE] = {"exchange", exchanges, 0, 1},
     [OPTION_CACHE] = {"cache", caches, 0, 1},
+    [OPTION_RUN] = {"run", NULL, 0, 1 << 16},
     [OPTION_WIDTH] = {"width", NULL, 0, 256},
     [OPTION_LAG] = {"lag", NULL, 0, 1 << 16},
 };

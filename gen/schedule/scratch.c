@@ -134,7 +134,7 @@ static scratch_home find_home(const expansion *self, const scratch_region *regio
     const problem *task = self->axes->task;
     if (task->in_place && !sides_coincide(self))
         return HOME_WORKSPACE;
-    if (task->kind != KIND_C2R && side_fits(self, region, SIDE_OUTPUT))
+    if (task->kind != KIND_C2R && task->sum == SUM_NONE && side_fits(self, region, SIDE_OUTPUT))
         return HOME_OUTPUT;
     bool is_free = self->axes->may_write_input && task->kind <= KIND_C2R;
     return is_free && side_fits(self, region, SIDE_INPUT) ? HOME_INPUT : HOME_WORKSPACE;

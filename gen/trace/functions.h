@@ -29,6 +29,7 @@ bool functions_read_batch(const functions *self, functions_side side);
 
 typedef struct {
     int64_t index[PROBLEM_DIMS]; /* the transform's own, along each axis */
+    int64_t laps[PROBLEM_DIMS];  /* how often each has wrapped round */
     int64_t batch[PROBLEM_DIMS];
     int64_t batch_extent[PROBLEM_DIMS];
     /* As a launch's, but a buffer's handle is host memory, and its `bytes` are given. One that is

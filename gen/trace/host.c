@@ -156,6 +156,7 @@ static void locate(const problem *task, const problem_side *side, const trace *f
         int64_t stored = index - window.start;
         if (stored >= window.head)
             stored = problem_stored(side, axis) - (length - index);
+        stored += self->at->laps[axis] * length;
         self->coordinates[STEP_INDEX][axis] = index;
         self->coordinates[STEP_POSITION][axis] = function->sees_stored ? stored : index;
     }

@@ -15,6 +15,8 @@ local numbers = require("numbers")
 ---@field groups Counter[] the counters that all the passes share, which the tiles do not list
 ---@field spec KernelSpec
 ---@field exchange Exchange
+---@field parts Batch? counts the runs of a sum, or else its terms
+---@field has_partials boolean whether it leaves those to be added up
 
 --- Each function builds the body of a kernel, and returns its number of blocks.
 local join = {}

@@ -1,4 +1,5 @@
 --- A pass: one block takes a tile of lines through a chain of stages, with exchanges between them.
+local Complex = require("complex")
 local Staging = require("staging")
 local digit = require("digit")
 local ir = require("ir")
@@ -125,6 +126,18 @@ function Tile:run(locate, exchange, fetch, on_last_fetch)
     end)
   end
   return slots
+end
+
+--- The points that `run` would give. It transforms zeros, so it leaves no code.
+---@param locate fun(line: Value): Point
+---@return Request[]
+function Tile:rehearse(locate)
+  local function zeros(requests)
+    return list.map(requests, function() return Complex.zero end)
+  end
+  self:deal(locate)
+  local all = list.map(self.pass.stages, function(stage) return stage.run(zeros) end)
+  return all[#all]
 end
 
 ---@param slots Slot[]

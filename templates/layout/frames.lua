@@ -1,4 +1,4 @@
---- Short-time transforms: overlapping frames, read straight from the signal.
+--- Short-time transforms: overlapping frames, as places in the signal.
 local ir = require("ir")
 
 ---@class Frames
@@ -20,14 +20,15 @@ function frames.signal(self) return self.signal or ir.argument("signal", 1, LONG
 ---@param self Frames
 ---@param frame Value
 ---@param place Value
+---@param may_be_outside boolean whether the frame may be one that does not exist
 ---@return Value
 ---@return Truth
-function frames.sample(self, frame, place)
+function frames.sample(self, frame, place, may_be_outside)
   local sample, count = frame * self.hop + place - self.lead, frames.signal(self)
   if self.padding == "reflect" then
     local distance = ir.select(ir.less(sample, 0), -sample, sample)
     return ir.minimum(distance, 2 * (count - 1) - distance), true
-  elseif self.padding == "none" then
+  elseif self.padding == "none" and not may_be_outside then
     return sample, true
   end
   -- Two samples that are moved as a pair must have the same condition.

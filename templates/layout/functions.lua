@@ -7,6 +7,7 @@ local window = require("window")
 --- A point, by the transform's own indices.
 ---@class Whereabouts
 ---@field index Value[]
+---@field laps integer[]? how often each axis has wrapped round
 ---@field batch Value[]
 ---@field batch_extents Value[]
 
@@ -35,6 +36,7 @@ function Chain:apply(value, where)
   local stored = {}
   for axis, kept in ipairs(self.windows) do
     stored[axis] = window.place(kept, where.index[axis])
+    stored[axis] = stored[axis] + (where.laps and where.laps[axis] * kept.length or 0)
   end
   local re, im = value.re, value.im
   for number, link in ipairs(self.links) do

@@ -24,6 +24,7 @@ local window = require("window")
 ---@field batch Batch[] both together
 ---@field most_items integer
 ---@field cache "keep"|"stream"
+---@field first_partial Value the workspace's complex point where partial sums start
 local Memory = {}
 Memory.__index = Memory
 
@@ -56,12 +57,19 @@ function Memory.new(staging, most_items, cache)
   return setmetatable(self, Memory)
 end
 
+--- The last batch dimension, which counts a signal's frames or a sum's terms.
+---@return Batch
+function Memory:summed() return self.given[#self.given] end
+
+---@return Batch[]
+function Memory:kept_batch() return list.slice(self.given, 1, #self.given - 1) end
+
 --- Frames and overlap-save's segments move along an axis, so they add nothing to an address.
 ---@param layout Layout
 ---@return Spacing
 function Memory:spacing(layout)
   local problem = self.staging.problem
-  local framed = layout == problem.input and problem.frames and self.given[#self.given]
+  local framed = layout.lacks_last_batch and self:summed()
   local dimensions = list.join(self.given, self.staging.axes)
   local given = list.join(layout.batch_strides, layout.strides)
   local strides, sizes, guess = {}, {}, 1.0
@@ -103,7 +111,7 @@ function Memory:array(fields, spacing, position, side_of)
   function fields.address(at)
     local index, inside = fields.first and fields.first(at) or 0, true ---@type Value, Truth
     for _, dimension in ipairs(self.batch) do
-      index = index + at[dimension] * strides[dimension]
+      index = index + (at[dimension] or 0) * strides[dimension]
     end
     for _, axis in ipairs(self.staging.axes) do
       local place, stored = position(axis, at)
@@ -148,24 +156,40 @@ function Memory:batch_indices(at)
   )
 end
 
---- A point along one axis of the input or the output.
+--- A point along one axis of a transform's input or output.
 ---@param axis Axis
 ---@param at Point
 ---@param side Side
 ---@return Value place among those stored
 ---@return Truth inside
 ---@return Value index before padding, cutting and shifts
-function Memory:locate(axis, at, side)
+function Memory:stored_place(axis, at, side)
   local problem, place, inside = self.staging.problem, axis:stored(at, side)
   local index, exists, stored = axis:index(at, side), true, true ---@type Value, Truth, Truth
   if problem.filter then
     local segment = self.segments[axis]
     index, exists = filter.index(problem, axis.number, side, place, segment and at[segment] or 0)
     place, stored = window.place(problem[side].windows[axis.number], index)
-  elseif problem.frames and side == "input" then
-    place, exists = frames.sample(problem.frames, at[self.given[#self.given]], place)
+  elseif at.laps and side == "input" then
+    place, stored = require("wrap").place(problem.input, axis, at, place)
   end
   return place, ir.both(ir.both(inside, exists), stored), index
+end
+
+--- The same, but on a signal the place is a sample's.
+---@param axis Axis
+---@param at Point
+---@param side Side
+---@return Value place
+---@return Truth inside
+---@return Value index
+function Memory:locate(axis, at, side)
+  local problem, place, inside, index = self.staging.problem, self:stored_place(axis, at, side)
+  if not problem[side].is_signal then
+    return place, inside, index
+  end
+  local sample, exists = frames.sample(problem.frames, at[self:summed()], place, problem.overlaps)
+  return sample, ir.both(inside, exists), index
 end
 
 --- The change that a side's functions make to a value. Padding stays zero.
@@ -179,7 +203,8 @@ function Memory:functions(side)
     end
     local at, inside = request.at, true ---@type Point, Truth
     local index = list.map(self.staging.axes, function(axis)
-      local _, stored, unpadded = self:locate(axis, at, side)
+      local find = side == "input" and self.locate or self.stored_place
+      local _, stored, unpadded = find(self, axis, at, side)
       inside = ir.both(inside, stored)
       return unpadded
     end)
@@ -188,6 +213,7 @@ function Memory:functions(side)
     end
     local changed = chain:apply(value, {
       index = index,
+      laps = at.laps,
       batch = self:batch_indices(at),
       batch_extents = list.map(self.given, function(each) return each.extent end),
     })
@@ -211,12 +237,29 @@ function Memory:side(side)
     value = (problem.inverse or problem.filter) and value:conjugate() or value
     return apply(value:scaled(ir.scale()), request)
   end
-  return self:array(
+  local array = self:array(
     fields,
     self:spacing(problem[side]),
     function(axis, at) return self:locate(axis, at, side) end,
     function() return side end
   )
+  local wraps = problem.wraps and side == "input"
+  return wraps and require("wrap").around(array, problem.input, self.staging.axes) or array
+end
+
+--- The output of a sum, which takes its totals as they are.
+---@param places Value[]? along each axis, for a point that has only the batch's indices
+---@return Array
+function Memory:totals(places)
+  local output = self.staging.problem.output
+  local fields = self:storage(output)
+  fields.cache = "keep"
+  return self:array(fields, self:spacing(output), function(axis, at)
+    if places then
+      return places[axis.number], true
+    end
+    return self:locate(axis, at, "output")
+  end, function() return "output" end)
 end
 
 --- The spectra of a convolution's filters, which lie as a plain transform leaves them.

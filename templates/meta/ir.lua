@@ -140,6 +140,20 @@ function ir.negation(a) end
 ---@return Value
 function ir.select(condition, a, b) end
 
+--- a / b, of reals.
+---@param a Value
+---@param b Value
+---@return Value
+function ir.ratio(a, b) end
+
+---@param real Value
+---@return Value
+function ir.square_root(real) end
+
+---@param real Value
+---@return Truth
+function ir.is_zero(real) end
+
 --- exp(-2 pi i k / n), as constants that keep the precision of a long double. If only the device
 --- knows k, it computes them, to about a unit of roundoff, in some thirty operations.
 ---@param k Value

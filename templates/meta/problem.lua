@@ -14,6 +14,9 @@
 ---@field aligned boolean whether neighbouring reals may be moved as pairs
 ---@field has_strides boolean
 ---@field windows Window[]
+---@field stored integer[] the indices that each axis stores
+---@field is_signal boolean
+---@field lacks_last_batch boolean as a signal does, or a sum
 ---@field blocks Blocks[]
 ---@field strides (integer|false)[]
 ---@field batch_strides (integer|false)[]
@@ -53,6 +56,9 @@
 ---@field planar boolean
 ---@field in_place boolean
 ---@field yields_real boolean before any function on the store
+---@field wraps boolean
+---@field sum "batch"|"root"|"overlap"|"window"|nil
+---@field overlaps boolean whether that is one of the last two
 ---@field input Layout
 ---@field output Layout
 ---@field trigonometric Trigonometric?

@@ -41,6 +41,7 @@
 ---@field resident integer
 ---@field exchange "whole"|"split"
 ---@field cache "keep"|"stream"
+---@field run integer the terms of a sum that each line takes, or 0
 ---@field widened { id: integer, count: integer }[] the digits that a group takes neighbours along
 ---@field cluster integer
 ---@field slices integer
@@ -51,6 +52,7 @@
 ---@field axes AxisSchedule[]
 ---@field kernels KernelSpec[]
 ---@field turns_in_registers boolean whether a convolution turns back with no exchange
+---@field has_partial_sums boolean whether one more kernel must add them up
 ---@field scratch_volume integer the most elements that one transform has between passes
 ---@field workspace_points integer the complex points of workspace for one transform
 ---@field counters integer likewise, for the joins through L2

@@ -239,7 +239,8 @@ static void test_random_problems(void) {
                                         "in-type=u8", "out-type=i16", "norm=ortho", "dct1",
                                         "dst4",       "corr",         "valid",      "period",
                                         "channels",   "reflect",      "signal=?",   "out-real",
-                                        "in-blocks",  "load=",        "decibels",   "overwrite"};
+                                        "in-blocks",  "load=",        "decibels",   "overwrite",
+                                        "wrap",       "sum=batch",    "sum=window"};
     int seen[COUNT_OF(words)] = {0};
     bool small = true;
     for (uint64_t seed = 0; seed < 2000; seed++) {

@@ -67,6 +67,23 @@ refuses 2 "has the shape 2x4, which is not" run --axes 0,1 --load multiply --ext
 tap_check "a signal's axis becomes frames and bins" \
     gives '3, 2, 2' '21 79 -19 -61 42 57 -38 -43 84 5 -76 5' --kind r2c --n 2 --hop 1 --axes 0 \
     --load multiply --extra in_factor=taps.npy --out-real stereo.npy
+npy_of '2,' 1 2 >window.npy
+tap_check "a sum takes away the last axis that is not transformed" \
+    gives '3, 2' '6 -2 14 -2 22 -2' --kind r2c --sum batch --out-real pairs.npy
+tap_check "wherever that lies" gives '3, 1' '6 14 22' --kind r2c --axes 1 --sum batch --out-real \
+    --out-shape 1 pairs.npy
+tap_check "a convolution is summed over its channels" \
+    gives '3, 1' '16 42 68' --filter 'two filters.npy' --axes -1 --mode valid --sum batch pairs.npy
+tap_check "frames are summed" gives '2, 2' '21 33 -7 9' --kind r2c --n 2 --hop 1 --axes 0 --sum batch \
+    --out-real stereo.npy
+tap_check "inputs wrap round" gives '2,' '6 2' --kind r2c --n 2 --wrap --out-real three.npy
+tap_check "frames and bins become a signal" \
+    gives '5,' '10 1 4 7 8' --kind c2r --norm none --hop 1 --sum overlap stereo.npy
+tap_check "which a window normalises" gives '5,' '10 -1 0 1 4' --kind c2r --norm none --hop 1 \
+    --sum window --extra sum_window=window.npy stereo.npy
+refuses 2 "no axis to add up along" run --sum batch three.npy result
+refuses 2 "needs --extra sum_window=FILE.npy" run --kind c2r --hop 1 --sum window --precision f32 \
+    --device "$device" stereo.npy result
 tap_check "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
 tap_check "a function sees the whole file's batch index" \
     gives '4, 1' '5 105 205 304' --kind r2c --out-shape 1 --out-real --store 'my gain.lua' \

@@ -28,12 +28,22 @@ static const char *const large[] = {
     /* The batch as the innermost dimension. */
     "c2c f64 4096 batch=1024 in-strides=1,1028",
     /* The checker's input is not Hermitian, and it proves that the input is left as it was. */
-    "c2r f32 96x96x96", "c2r f32 8192"};
+    "c2r f32 96x96x96", "c2r f32 8192",
+    /* Sums whose runs lie in many blocks. */
+    "c2r f32 1024 batch=3 signal=900000 hop=256 pad=zeros sum=window",
+    "c2r f32 400 batch=2 signal=16001 hop=160 sum=window",
+    "r2c f32 1024 batch=2 signal=900000 hop=512 load=multiply store=power sum=batch",
+    "c2c f32 1024 in-shape=8192 wrap in-type=i8 signal=65536 hop=1024 load=multiply",
+    "c2c f32 320x184 batch=1x15 inverse store=power sum=root"};
 
 static const char *const small[] = {"c2c f32 4x4 batch=7 in-strides=1,28,7",
                                     /* Degenerate shapes, and an empty batch. */
                                     "c2c f32 1", "c2c f32 1x11", "c2c f32 11x1", "c2r f32 8x1",
-                                    "c2c f32 1x6 in-strides=0,1", "c2c f32 6 batch=0"};
+                                    "c2c f32 1x6 in-strides=0,1", "c2c f32 6 batch=0",
+                                    /* Each way to add results up. */
+                                    "c2r f32 16 batch=3000 signal=100 hop=4 sum=window",
+                                    "c2r f32 8 signal=50 hop=11 sum=window",
+                                    "r2c f32 16 signal=4000 hop=8 store=power sum=root"};
 
 static const char *const neighbours[] = {
     "c2c f32 3146",

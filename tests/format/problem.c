@@ -153,7 +153,7 @@ static void test_refusals(void) {
         {"conv 8 filter=3 channels=0", "not from 1 to 2^30"},
         {"8 signal=64", "both signal= and hop="},
         {"8x8 signal=64 hop=1", "with one axis"},
-        {"c2r 8 signal=64 hop=1", "only to c2c and r2c"},
+        {"c2r 8 signal=64 hop=1", "needs sum=overlap"},
         {"8 signal=64 hop=1 in-place", "does not work in place"},
         {"8 signal=7 hop=1", "a frame needs 8"},
         {"8 signal=4 hop=1 pad=reflect", "a frame needs 5"},

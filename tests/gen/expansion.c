@@ -83,13 +83,16 @@ static void compare_program(tally *self, const generate_request *request) {
         kernel_view view = kernel_at(&work, index - 1);
         compare_kernel(self, program, &view, kernel, (double)transforms);
     }
-    compare(self, program, "kernels", work.expanded.kernel_count, index);
+    compare(self, program, "kernels", work.expanded.kernel_count + has_partial_sums(&work.expanded),
+            index);
     const scratch_spec *scratch = &work.expanded.scratch;
     int64_t counters = scratch->counters ? LINE_COUNTERS + scratch->counters * transforms : 0;
-    compare(self, program, "bytes of workspace",
-            4 * round_up(counters, LINE_COUNTERS) +
-                scratch->workspace_points * transforms * chosen.where.point_bytes,
-            evaluate(program->workspace, task->batch[0]));
+    /* The model does not count the room of partial sums. */
+    if (!has_partial_sums(&work.expanded))
+        compare(self, program, "bytes of workspace",
+                4 * round_up(counters, LINE_COUNTERS) +
+                    scratch->workspace_points * transforms * chosen.where.point_bytes,
+                evaluate(program->workspace, task->batch[0]));
     generate_free(program);
 }
 

@@ -91,7 +91,7 @@ static const char *draw_kind(maker *self, family drawn) {
         [FAMILY_PLAIN] = {"c2c", "c2c", "r2c", "c2r"},
         [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"},
         [FAMILY_CONVOLUTION] = {"conv", "conv", "corr", "corr"},
-        [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "r2c"}};
+        [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "c2r"}};
     return kinds[drawn][below(self, kinds[drawn][4] ? 8 : 4)];
 }
 
@@ -154,6 +154,16 @@ static void add_frames(maker *self) {
     }
 }
 
+/* Most of these do not suit the problem, which is then drawn again. */
+static void add_sums(maker *self, family drawn) {
+    const char *root = self->limits->functions ? "root store=power" : "batch";
+    const char *const sums[] = {"batch", root, "overlap", "window"};
+    if (one_in(self, drawn == FAMILY_FRAMES ? 2 : 5))
+        text_printf(&self->words, " sum=%s", sums[below(self, drawn == FAMILY_FRAMES ? 4 : 2)]);
+    if (one_in(self, 6))
+        text_printf(&self->words, " wrap");
+}
+
 static void add_functions(maker *self) {
     static const char *const loads[] = {"multiply", "multiply_complex",   "ifftshift",
                                         "fftshift", "ifftshift,multiply", "multiply,multiply:again",
@@ -176,6 +186,9 @@ static void add_windows(maker *self, const problem *bound, const problem_side *s
         int64_t first = below(self, length);
         int64_t rest = 1 + below(self, length - first);
         int64_t form = below(self, 5);
+        bool wraps = is_input && strstr(text_string(&self->words), " wrap");
+        form = wraps ? 2 : form;
+        length += wraps ? below(self, 3 * length) : 0;
         if (self->limits->general && form < (is_input ? 2 : 1))
             form = 3;
         text_printf(&self->words, "%s", axis ? "x" : "");
@@ -214,18 +227,11 @@ static void draw_strides(maker *self, const int64_t *extents, int dims, int64_t 
 
 /* The extents that a stride list covers. Returns their count. */
 static int listed_extents(const problem *bound, const problem_side *side, int64_t *extents) {
-    bool has_frames = bound->frames.hop > 0;
     int dims = 0;
-    for (int dim = 0; dim < bound->batch_rank - has_frames && bound->has_batch; dim++)
-        extents[dims++] = bound->batch[dim];
-    if (has_frames && side == &bound->in) {
-        extents[dims] = bound->frames.signal;
-        return dims + 1;
+    for (int dim = !bound->has_batch; dim < bound->batch_rank + bound->rank; dim++) {
+        if (dim != bound->batch_rank - 1 || !problem_lacks_last_batch(bound, side))
+            extents[dims++] = problem_extent(bound, side, dim);
     }
-    if (has_frames)
-        extents[dims++] = bound->batch[bound->batch_rank - 1];
-    for (int axis = 0; axis < bound->rank; axis++)
-        extents[dims++] = problem_stored(side, axis);
     return dims;
 }
 
@@ -310,11 +316,13 @@ static bool attempt(maker *self, family drawn) {
         add_filter(self);
     if (drawn == FAMILY_FRAMES)
         add_frames(self);
+    if (self->limits->fused && !self->limits->general)
+        add_sums(self, drawn);
     if (self->limits->functions)
         add_functions(self);
     if (!parses(self, &bound))
         return false;
-    if (one_in(self, 4))
+    if (one_in(self, 4) || strstr(text_string(&self->words), " wrap"))
         add_windows(self, &bound, &bound.in);
     if (one_in(self, 4))
         add_windows(self, &bound, &bound.out);

@@ -57,10 +57,21 @@ static void spoil(experiment *self, uint64_t seed) {
         self->is_reached[i / each] |= !place.beyond && place.offset == offset;
 }
 
+/* The transforms of one sum count as one. */
+static void merge_summed(experiment *self) {
+    int64_t terms = self->bound.batch[self->bound.batch_rank - 1];
+    for (int64_t i = 0; i < reference_transforms(&self->bound); i++) {
+        bool is_reached = self->is_reached[i];
+        self->is_reached[i] = false;
+        self->is_reached[i / terms] |= is_reached;
+    }
+}
+
 static fftgen_status compare(const experiment *self) {
     const problem *bound = &self->bound;
     int64_t count = stored_count(bound, &bound->out);
-    int64_t each = count / reference_transforms(bound);
+    int64_t terms = bound->sum == SUM_NONE ? 1 : bound->batch[bound->batch_rank - 1];
+    int64_t each = count / (reference_transforms(bound) / terms);
     cursor place;
     cursor_start(&place, bound, &bound->out, 0);
     for (int64_t i = 0; i < count; i++, cursor_next(&place)) {
@@ -86,6 +97,8 @@ static fftgen_status run_twice(experiment *self, const fftgen_plan *plan, const 
     TRY(fftgen_execute_host_with(plan, self->in.planes[0], self->clean.planes[0], self->with.extras,
                                  self->with.extra_count));
     spoil(self, made->options.seed);
+    if (bound->sum != SUM_NONE)
+        merge_summed(self);
     TRY(fftgen_execute_host_with(plan, self->in.planes[0], self->spoilt.planes[0],
                                  self->with.extras, self->with.extra_count));
     return compare(self);

@@ -2,8 +2,8 @@
 --- true, so `if x == 0` would quietly take one branch for all points. The text is therefore
 --- rewritten, on the same lines, so that comparisons and tests of truth go through metamethods:
 --- `a < b` becomes `a |_LESS| b`, and `c then` becomes `c |_TEST then`. No operator binds between
---- `|` and `<`. Likewise `a ^ b` becomes `a ^_POWER^ b`, since on plain numbers Lua would call the C
---- library, whose result varies with the platform.
+--- `|` and `<`. Likewise `a ^ b` becomes `a ^_POWER^ b`, since on plain numbers Lua would call
+--- the C library, whose result varies with the platform.
 local scalars = require("scalars")
 local steps = require("steps")
 local values = require("values")
@@ -17,8 +17,8 @@ local source = {}
 ---@type table<string, table>
 source.markers = {}
 
---- What `a | marker` does, by marker, and what the result of that, or of `_POWER ^ b`, does with its
---- other operand.
+--- What `a | marker` does, by marker, and what the result of that, or of `_POWER ^ b`, does with
+--- its other operand.
 ---@type table<table, fun(value: any): any>, table<table, fun(value: any): any>
 local after, before = {}, setmetatable({}, { __mode = "k" })
 
