@@ -62,7 +62,7 @@ python=$(files '\.pyi?$')
 lint "$python" ruff check --quiet --no-cache --line-length 100
 lint "$python" ruff format --quiet --no-cache --line-length 100 --diff
 lint "$(echo "$python" | grep -vE '/bindings/python/tests/|/tests/cufft/')" mypy --strict --cache-dir "$work/mypy" \
-    --python-executable "$(command -v "${LINT_PYTHON:-python3}")"
+    --config-file "$source/pyproject.toml" --python-executable "$(command -v "${LINT_PYTHON:-python3}")"
 
 web=$(files '^bindings/web/.*\.[jt]s$')
 config=$source/bindings/web/deno.json

@@ -34,7 +34,8 @@ if HAVE_CUDA
 endif
 
 check_DATA = python-package
-tap_data += bindings/python/tests docs/python.md bench/python_calls.py bench/python_lengths.py
+tap_data += bindings/python/tests docs/python.md bench/python_calls.py bench/python_lengths.py \
+	bench/torch_jobs.py docs/pytorch.md examples/training.py pyproject.toml
 
 ## Preloaded, it replaces libfftgen's devices with the interpreter.
 check_LTLIBRARIES += python/interpreted.la

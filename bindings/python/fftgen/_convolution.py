@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._cache import cache
-from ._forms import Form, dense_form
+from ._forms import Form, dense_form, stretched
 from ._kernels import Kernels
 from ._places import Launch, Operand, Place
 from ._plan import launch_of
@@ -46,22 +46,14 @@ class Convolution(NamedTuple):
         return self.segments.trim(place, result) if self.segments else result
 
 
-def _stretched(form: Form, shape: Sequence[int]) -> Form:
-    """The form with as many dimensions as `shape`, and a stride of 0 where it has one element."""
-    missing = len(shape) - len(form.shape)
-    own = (1,) * missing + form.shape
-    strides = (0,) * missing + form.strides
-    moving = tuple(stride if n > 1 else 0 for n, stride in zip(own, strides, strict=True))
-    return Form(form.dtype, own, moving)
-
-
 class _Planner:
     def __init__(self, place: Place, request: Request, signal: Form) -> None:
         self._device = place.device
+        self._can_segment = place.can_assign
         self._request = request
         self._signal = signal
         taps = request.taps
-        self._source = source = _stretched(signal, taps)
+        self._source = source = stretched(signal, taps)
         others = [d for d in source.order() if d not in request.axes]
         # Item t of the batch takes the filter t % channels, so those dimensions go innermost.
         channels = [d for d in others if taps[d] > 1]
@@ -106,7 +98,7 @@ class _Planner:
         problem, items = self._problem(self._words, self._source, self._result)
         if not cache.chooses_general(self._device, problem, self._request.kernels):
             return self._convolution(problem, items, self._result, is_general=False)
-        if len(self._axes) == 1:
+        if len(self._axes) == 1 and self._can_segment:
             (period,) = _native.periods(self._words)
             samples = self._source.shape[self._axes[0]]
             if period < samples or (period > samples and self._request.mode == "circular"):
@@ -119,7 +111,7 @@ class _Planner:
         source, converted = self._source, None
         if source.dtype != self._request.dtype:
             converted = dense_form(self._request.dtype, self._signal.shape, self._signal.order())
-            source = _stretched(converted, self._request.taps)
+            source = stretched(converted, self._request.taps)
         words = f"{self._words} period={joined(periods)}"
         problem, items = self._problem(words, source, self._result)
         work = self._convolution(problem, items, self._result, is_general=True)

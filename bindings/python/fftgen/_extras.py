@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ._autograd import plain_number
 from ._forms import dense_form
-from ._places import Operand, Place, locate_beside
+from ._locate import locate_beside
+from ._places import Operand, Place
 
 
 class Extra(NamedTuple):

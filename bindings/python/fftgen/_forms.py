@@ -100,3 +100,12 @@ def dense_form(dtype: str, shape: Sequence[int], order: Sequence[int] | None = N
         strides[dimension] = step
         step *= max(shape[dimension], 1)
     return Form(dtype, tuple(shape), tuple(strides))
+
+
+def stretched(form: Form, shape: Sequence[int]) -> Form:
+    """The form with as many dimensions as `shape`, and a stride of 0 where it has one element."""
+    missing = len(shape) - len(form.shape)
+    own = (1,) * missing + form.shape
+    strides = (0,) * missing + form.strides
+    moving = tuple(stride if n > 1 else 0 for n, stride in zip(own, strides, strict=True))
+    return Form(form.dtype, own, moving)

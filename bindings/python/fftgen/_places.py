@@ -5,7 +5,6 @@ imported here: whoever holds one of their arrays has done that.
 """
 
 import functools
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
@@ -14,9 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._autograd import plain_tensor
 from ._devices import Device, device
-from ._errors import UnsupportedArrayError
 from ._forms import SCALARS, Form, dense_form
 from ._graphs import GraphMemory
 from ._types import Array
@@ -27,8 +24,6 @@ Buffer: TypeAlias = tuple[object, int]
 # What a launch takes for an array: a DLPack capsule, a Buffer, or on the host the array itself.
 Operand: TypeAlias = Any
 Extras: TypeAlias = tuple[tuple[str, object], ...]
-
-_DLPACK_HOST_TYPES = (1, 3)  # plain and pinned memory
 
 
 class Launch(NamedTuple):
@@ -46,6 +41,7 @@ class Launch(NamedTuple):
 class Place(ABC):
     device: Device
     is_host = False
+    can_assign = True  # to a part of an array
 
     @abstractmethod
     def holds(self, thing: object) -> bool:
@@ -245,7 +241,8 @@ class Cuda(Place):
         return _native.address(self.operand(array))
 
     @abstractmethod
-    def stream(self) -> int: ...
+    def stream(self) -> int | None:
+        """None is the device's own queue."""
 
     @abstractmethod
     def receive(self, array: NDArray[Any]) -> Array:
@@ -272,6 +269,9 @@ class Torch(Cuda):
         super().__init__(index)
         self.torch = torch
         self._home = torch.device("cuda", index)
+        # Inductor's way to a new tensor on the current device, which is several times as quick.
+        self._quick_empty = getattr(torch._C._dynamo.guards, "_empty_strided_cuda", None)
+        self._current_device = getattr(torch._C, "_cuda_getDevice", None)
         self._export = torch.utils.dlpack.to_dlpack
         # The public way to the stream takes as long as a launch.
         self._raw_stream: Callable[[int], int] = getattr(
@@ -289,6 +289,8 @@ class Torch(Cuda):
     def empty(self, form: Form) -> Array:
         dtype, shape, strides = form
         torch = self.torch
+        if self._quick_empty and self._current_device and self._current_device() == self.index:
+            return self._quick_empty(shape, strides, getattr(torch, dtype))
         return torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=self._home)
 
     def receive(self, array: NDArray[Any]) -> Array:
@@ -352,78 +354,5 @@ class CuPy(Cuda):
 
 
 host_place = functools.cache(Host)
-_torch_place = functools.cache(Torch)
-_cupy_place = functools.cache(CuPy)
-
-
-def _has_whole_strides(array: Array) -> bool:
-    return not any(stride % max(array.itemsize, 1) for stride in array.strides)
-
-
-def _locate_host(x: Any, on: Device | None, torch: Any = None) -> tuple[Place, Array]:
-    if hasattr(x, "__dlpack_device__") and not isinstance(x, np.ndarray):
-        if x.__dlpack_device__()[0] not in _DLPACK_HOST_TYPES:
-            raise UnsupportedArrayError(
-                f"on a GPU fftgen takes CuPy and PyTorch arrays, not {type(x)}"
-            )
-        if not hasattr(x, "__array__"):
-            x = np.from_dlpack(x)
-    array = np.asarray(x)
-    if not (array.dtype.isnative and _has_whole_strides(array)):
-        array = array.astype(array.dtype.newbyteorder("="))
-    return host_place(device(on), torch), array
-
-
-def _locate_tensor(torch: Any, x: Any, on: Device | None) -> tuple[Place, Array]:
-    x = plain_tensor(torch, x)
-    # DLPack has no way to say that a view is conjugated or negated.
-    if x.is_conj() or x.is_neg():
-        x = x.resolve_conj().resolve_neg()
-    if x.layout is not torch.strided:
-        raise UnsupportedArrayError(f"fftgen takes strided tensors, not {x.layout}")
-    if x.is_cuda:
-        return _torch_place(torch, x.get_device()), x
-    if not x.is_cpu:
-        raise UnsupportedArrayError(
-            f"fftgen takes tensors on the CPU or on CUDA, not on {x.device}"
-        )
-    if x.dtype in (torch.bfloat16, torch.complex32):  # which NumPy lacks
-        x = x.to(torch.complex64 if x.is_complex() else torch.float32)
-    return _locate_host(x.numpy(), on, torch)
-
-
-def _locate_cupy(cupy: Any, x: Any) -> tuple[Place, Array]:
-    place = _cupy_place(cupy, x.device.id)
-    if _has_whole_strides(x):
-        return place, x
-    return place, place.copy(x, dense_form(x.dtype.name, x.shape))
-
-
-def locate(x: Any, on: Device | None = None) -> tuple[Place, Array]:
-    """Where `x` is transformed, and `x` as that place's array. `on` is for host arrays."""
-    # A module may be absent, or half imported by another thread.
-    torch = sys.modules.get("torch")
-    if isinstance(x, getattr(torch, "Tensor", ())):
-        return _locate_tensor(torch, x, on)
-    cupy = sys.modules.get("cupy")
-    if isinstance(x, getattr(cupy, "ndarray", ())):
-        return _locate_cupy(cupy, x)
-    return _locate_host(x, on)
-
-
-def locate_beside(x: Any, place: Place) -> tuple[Place, Array]:
-    """Locates a second operand, such as a window, which lies in `place` or on the host."""
-    own, array = locate(x, place.device)
-    if not own.is_host and own is not place:
-        raise ValueError("the arrays belong to different devices or libraries")
-    return own, array
-
-
-def locate_output(out: Any, place: Place) -> tuple[Form, bool]:
-    """Checks `out`. Gives its form, and whether a launch may write straight to it."""
-    if not place.holds(out):
-        raise TypeError("return arrays must be of ArrayType, and of the input's library")
-    own, array = locate(out, place.device)
-    if own is not place:
-        raise ValueError("the output is not on the input's device")
-    return place.form(array), array is out and not place.is_host
+torch_place = functools.cache(Torch)
+cupy_place = functools.cache(CuPy)

@@ -12,7 +12,8 @@ from ._devices import Device
 from ._errors import check_choice
 from ._extras import Extra
 from ._forms import Form, dense_form, dtype_of
-from ._places import Extras, Launch, Place, locate, locate_output
+from ._locate import locate, locate_output
+from ._places import Extras, Launch, Place
 from ._signature import signature
 from ._types import Array
 

@@ -62,3 +62,22 @@ def layout_words(
 def input_words(source: Form, takes_complex: bool) -> str:
     real = " in-real" if takes_complex and not source.is_complex else ""
     return f"in-type={SCALARS[source.dtype]}{real}"
+
+
+def logical_points(kind: str, lengths: Iterable[int]) -> int:
+    """What a norm divides by."""
+    extension = {"dct1": -1, "dst1": 1}.get(kind, 0)
+    is_trigonometric = kind.startswith("d")
+    return math.prod(2 * (n + extension) if is_trigonometric else n for n in lengths)
+
+
+def norm_power(norm: str | None, inverse: bool) -> float:
+    """The power of the logical points that scales the result."""
+    if norm == "ortho":
+        return -0.5
+    return -1.0 if (norm or "backward") == ("backward" if inverse else "forward") else 0.0
+
+
+def has_general_kernels(kind: str, inverse: bool) -> bool:
+    """They take no fused function, which the Hermitian transforms need."""
+    return (kind, inverse) in (("r2c", False), ("c2r", True)) or kind == "c2c"

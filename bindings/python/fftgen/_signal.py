@@ -8,12 +8,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ._autograd import needs_operators
 from ._cache import cache
 from ._convolution import Convolution, Request, convolution
 from ._errors import check_choice
 from ._forms import Form, dense_form, dtype_of, normal_axis
 from ._kernels import kernels
-from ._places import Buffer, Launch, Operand, Place, host_place, locate, locate_beside
+from ._locate import locate, locate_beside
+from ._places import Buffer, Launch, Operand, Place, host_place
 from ._plan import launch_of
 from ._problems import input_words, power_of_two_within
 from ._recent import Recent
@@ -137,16 +139,29 @@ class _FilterForOneCall(_Taps):
         return spectrum
 
 
+def filter_once(kind: str, x: Array, taps: Array, mode: Mode, axes: Axes) -> Array:
+    """Launches at once, even where PyTorch is compiling."""
+    return _FilterForOneCall(taps, mode, axes)._apply(kind, x)
+
+
+def _filtered(kind: str, x: Array, taps: Array, mode: Mode, axes: Axes) -> Array:
+    if needs_operators(x, taps):
+        from .torch import _numpy_style
+
+        return _numpy_style.filtered(kind, x, taps, mode, axes)
+    return filter_once(kind, x, taps, mode, axes)
+
+
 @keeps_kind
 def convolve(x: Array, taps: Array, mode: Mode = "full", axes: Axes = None) -> Array:
     """As `scipy.signal.fftconvolve`, with two more modes. `Filter` describes `axes`."""
-    return _FilterForOneCall(taps, mode, axes).convolve(x)
+    return _filtered("conv", x, taps, mode, axes)
 
 
 @keeps_kind
 def correlate(x: Array, taps: Array, mode: Mode = "full", axes: Axes = None) -> Array:
     """As `scipy.signal.correlate`, with two more modes. `Filter` describes `axes`."""
-    return _FilterForOneCall(taps, mode, axes).correlate(x)
+    return _filtered("corr", x, taps, mode, axes)
 
 
 @cache.memoize
@@ -177,6 +192,10 @@ def stft(
     """
     check_choice("padding", pad, Padding)
     check_choice("output", output, Output)
+    if needs_operators(x, window):
+        from .torch import _numpy_style
+
+        return _numpy_style.stft(x, window, hop, n, pad, output)
     place, array = locate(x)
     form = place.form(array)
     if not form.shape:

@@ -1,17 +1,28 @@
 """From an array and the arguments of an `fftgen.fft` function to launches, and running those."""
 
-import math
+import sys
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._autograd import is_recorded
 from ._cache import cache
 from ._forms import Form, dense_form, dtype_of, normal_axis
 from ._kernels import Kernels, kernels
-from ._places import Launch, Place, locate, locate_output
+from ._locate import locate, locate_output
+from ._places import Launch, Place, torch_place
 from ._plan import launch_of
-from ._problems import MOST_DIMENSIONS, batch_of, input_words, joined, layout_words
+from ._problems import (
+    MOST_DIMENSIONS,
+    batch_of,
+    has_general_kernels,
+    input_words,
+    joined,
+    layout_words,
+    logical_points,
+    norm_power,
+)
 from ._types import Array
 
 WHOLE = -1  # as a length: the input's own
@@ -83,20 +94,11 @@ def _result(step: _Step, source: Form) -> Form:
 
 def _scale(step: _Step, request: Request) -> float:
     """The norm is a launch argument, so that every norm shares one plan."""
-    extension = {"dct1": -1, "dst1": 1}.get(step.kind, 0)
-    is_trigonometric = step.kind.startswith("d")
-    points = math.prod(
-        2 * (n + extension) if is_trigonometric else n for n in step.lengths.values()
-    )
-    divides = "backward" if request.inverse else "forward"
-    if request.norm == "ortho":
-        power = -0.5
-    else:
-        power = -1.0 if (request.norm or "backward") == divides else 0.0
+    power = norm_power(request.norm, request.inverse)
     # A problem orthogonalizes only with `norm=ortho`, whose own factor must then be taken out.
     if request.orthogonalize:
         power += 0.5
-    return float(points**power)
+    return float(logical_points(step.kind, step.lengths.values()) ** power)
 
 
 def _direction_words(step: _Step, request: Request) -> str:
@@ -105,11 +107,6 @@ def _direction_words(step: _Step, request: Request) -> str:
     if step.kind == "c2r":
         return "" if request.inverse else "load=conjugate"
     return "inverse" * request.inverse + " norm=ortho" * request.orthogonalize
-
-
-def _has_general_kernels(step: _Step, request: Request) -> bool:
-    """They take no fused function, which the Hermitian transforms need."""
-    return (step.kind, request.inverse) in (("r2c", False), ("c2r", True)) or step.kind == "c2c"
 
 
 def _computed_type(form: Form) -> str:
@@ -137,15 +134,30 @@ def _problem(step: _Step, request: Request, source: Form, target: Form) -> tuple
     return " ".join(words), items
 
 
-@cache.memoize
-def _result_form(source: Form, request: Request) -> Form:
-    """Checks the request, and gives the form of a new array for its result."""
+def _check(request: Request, is_complex: bool) -> None:
     if request.norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(
             f'Invalid norm value {request.norm!r}, should be "backward", "ortho" or "forward"'
         )
-    if request.kind == "r2c" and source.is_complex:
+    if request.kind == "r2c" and is_complex:
         raise TypeError("x must be a real sequence")
+
+
+def axes_of_steps(
+    request: Request, shape: tuple[int, ...], is_complex: bool
+) -> Iterator[tuple[str, list[int], list[int]]]:
+    """Checks the request. Gives each problem's kind, its axes with a halved one last, and their
+    lengths."""
+    _check(request, is_complex)
+    for step in _steps(request, shape):
+        axes = list(step.lengths)[:: -1 if step.kind != "c2r" else 1]
+        yield step.kind, axes, [step.lengths[axis] for axis in axes]
+
+
+@cache.memoize
+def _result_form(source: Form, request: Request) -> Form:
+    """Checks the request, and gives the form of a new array for its result."""
+    _check(request, source.is_complex)
     for step in _steps(request, source.shape):
         source = _result(step, source)
     return source
@@ -177,7 +189,7 @@ def _launches(
         target = out or _result(step, source)
         problem, items = _problem(step, request, source, target)
         problem += " in-place" * in_place
-        is_general = _has_general_kernels(step, request) and cache.chooses_general(
+        is_general = has_general_kernels(step.kind, request.inverse) and cache.chooses_general(
             place.device, problem, setting
         )
         if is_general and source.dtype != _computed_type(source):
@@ -188,11 +200,12 @@ def _launches(
     return tuple(launches)
 
 
-def _into_new(place: Place, array: Array, request: Request) -> Array:
+def transform_in(place: Place, array: Array, request: Request) -> Array:
+    """Transforms one of the place's own arrays into a new one."""
     operand = place.operand(array)
     launches = _launches(place, place.describe(operand), request, None, False, kernels())
     if not launches:
-        return _converted_into_new(place, array, request)
+        return _transform_converted(place, array, request)
     for launch in launches:
         array = place.empty(launch.result)
         source, operand = operand, place.operand(array)
@@ -200,13 +213,13 @@ def _into_new(place: Place, array: Array, request: Request) -> Array:
     return array
 
 
-def _converted_into_new(place: Place, array: Array, request: Request) -> Array:
+def _transform_converted(place: Place, array: Array, request: Request) -> Array:
     form = place.form(array)
     if 0 in form.shape:
         return place.copy(0, _result_form(form, request))
     order = None if _must_be_row_major(place, form, request) else form.order()
     wanted = dense_form(_computed_type(form), form.shape, order)
-    return _into_new(place, place.copy(array, wanted), request)
+    return transform_in(place, place.copy(array, wanted), request)
 
 
 def _check_output(out: Form, result: Form) -> None:
@@ -240,7 +253,7 @@ def _into_given(place: Place, array: Array, request: Request, out: Array) -> Arr
             (launch,) = launches
             place.run(launch, (), place.operand(array), place.operand(out))
             return place.deliver(out, out)
-    return place.deliver(_into_new(place, array, request), out)
+    return place.deliver(transform_in(place, array, request), out)
 
 
 def _unchanged(x: Array, out: Array) -> Array:
@@ -259,7 +272,17 @@ def transform(x: Array, request: Request, out: Array = None) -> Array:
         (out,) = out
     if not request.axes:
         return _unchanged(x, out)
+    torch: Any = sys.modules.get("torch")
+    is_tensor = isinstance(x, getattr(torch, "Tensor", ()))
+    if is_tensor and out is None:
+        if is_recorded(torch, x):
+            from .torch import _numpy_style
+
+            return _numpy_style.transform(x, request)
+        # The usual tensor needs no more of `locate`, and a small call has no time to spare.
+        if x.is_cuda and x.layout is torch.strided and not (x.is_conj() or x.is_neg()):
+            return transform_in(torch_place(torch, x.get_device()), x, request)
     place, array = locate(x)
     if out is None:
-        return place.restore(_into_new(place, array, request))
+        return place.restore(transform_in(place, array, request))
     return _into_given(place, array, request, out)

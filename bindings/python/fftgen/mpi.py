@@ -16,7 +16,8 @@ from mpi4py import MPI  # type: ignore[import-not-found, unused-ignore]
 
 from . import _devices, _native
 from ._forms import dense_form, dtype_of
-from ._places import Place, locate
+from ._locate import locate
+from ._places import Place
 from ._signature import signature
 from ._types import Array
 

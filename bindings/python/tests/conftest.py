@@ -68,6 +68,13 @@ def kernels(request):
         yield request.param
 
 
+@pytest.fixture
+def quick_kernels():
+    """The interpreter makes a plan at once, and is slow to run the general kernels."""
+    with fftgen.use_kernels("specialised" if is_interpreted() else "auto"):
+        yield
+
+
 @pytest.fixture(params=allowed_devices())
 def device(request):
     with fftgen.use_device(request.param) as chosen:

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import fftgen
-from fftgen import _places
+from fftgen import _locate, _places, _transforms
 
 
 def is_interpreted():
@@ -113,7 +113,9 @@ class Torch:
             monkeypatch.setattr(place, "_home", "cpu")
             monkeypatch.setattr(place, "_raw_stream", lambda index: 0)
             monkeypatch.setattr(place, "wait", lambda: None)
-            monkeypatch.setattr(_places, "_torch_place", lambda torch, index: place)
+            monkeypatch.setattr(place, "_quick_empty", None)
+            for module in (_locate, _transforms):
+                monkeypatch.setattr(module, "torch_place", lambda torch, index: place)
             monkeypatch.setattr(torch.Tensor, "is_cuda", True, raising=False)
         elif not torch.cuda.is_available():
             pytest.skip("PyTorch has no CUDA device")

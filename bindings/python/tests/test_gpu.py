@@ -178,7 +178,7 @@ def test_other_gpu_arrays_are_refused():
         def __dlpack_device__(self):
             return 2, 0
 
-    with pytest.raises(TypeError, match="CuPy and PyTorch"):
+    with pytest.raises(TypeError, match="array API standard"):
         fft.fft(Foreign())
 
 

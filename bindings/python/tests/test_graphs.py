@@ -13,7 +13,7 @@ import scipy.signal
 
 import fftgen
 from accuracy import assert_close, uniform
-from fftgen import _places, fft
+from fftgen import _locate, fft
 from libraries import interpreted_variable
 
 pytestmark = pytest.mark.brief
@@ -102,7 +102,7 @@ def test_no_copy_from_the_host_is_captured(gpu, mock_capture, monkeypatch):
         lambda: plan(x, extras={"in_factor": host[0]}),
     )
     expected = [gpu.get(call()) for call in calls]
-    place, _ = _places.locate(x)
+    place, _ = _locate.locate(x)
     monkeypatch.setattr(place, "stream", lambda: 0x1234)
     monkeypatch.setattr(place, "receive", None)
     mock_capture(capture=8, graph=8)

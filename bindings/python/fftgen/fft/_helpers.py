@@ -27,12 +27,21 @@ def rfftfreq(n: int, d: float = 1.0, device: Any = None, *, xp: Any = None) -> A
 
 
 def _shifted(x: Array, axes: int | Sequence[int] | None, sign: int) -> Array:
-    torch = sys.modules.get("torch")
-    # NumPy hands CuPy's arrays on to CuPy.
-    library: Any = torch if isinstance(x, getattr(torch, "Tensor", ())) else np
-    shape = np.shape(x)
-    chosen = tuple(range(len(shape)) if axes is None else map(index, np.atleast_1d(axes)))
-    return library.roll(x, tuple(sign * (shape[axis] // 2) for axis in chosen), chosen)
+    torch: Any = sys.modules.get("torch")
+    library: Any = np  # which hands CuPy's arrays on to CuPy
+    if isinstance(x, getattr(torch, "Tensor", ())):
+        library = torch
+    elif hasattr(x, "__array_namespace__") and not isinstance(x, np.ndarray):
+        library = x.__array_namespace__()
+    shape = np.shape(x) if library is np else x.shape
+    listed = [axes] if isinstance(axes, int | np.integer) else axes
+    chosen = tuple(range(len(shape)) if listed is None else map(index, listed))
+    shifts = tuple(sign * (shape[axis] // 2) for axis in chosen)
+    return (
+        library.roll(x, shifts, chosen)
+        if library is torch
+        else library.roll(x, shifts, axis=chosen)
+    )
 
 
 @keeps_kind

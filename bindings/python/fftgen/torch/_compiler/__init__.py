@@ -1,0 +1,1 @@
+"""The backend of `torch.compile`. `backend.py` is the place to start."""
