@@ -36,7 +36,7 @@ const flag_form flag_forms[FLAG_COUNT] = {
     {"--class", "NAME", LISTING, "only the rows of this class, in a list that is a table"},
     {"--target", "T", EMIT | EXPLAIN, "cuda, opencl, wgsl, all (those three) or hip; or a list"},
     {"--device", "D", PLANNING, "cuda, opencl, webgpu or hip, with an optional :INDEX"},
-    {"--arch", "A", LISTING, "a built-in profile, or a file from `fftgen devices --json`"},
+    {"--arch", "A", LISTING, "a profile, or a file from `devices --json`; emit takes A,B,..."},
     {"--schedule", "S", PLANNING, "a whole or partial schedule, as explain prints it"},
     {"--output", "DIR", EMIT | TUNE, "or -o: the folder for the bundle"},
     {"--cubin", NULL, EMIT, "compile the CUDA kernels too, for hosts with no NVRTC"},
@@ -239,8 +239,9 @@ static void note_shape(void *has_shape, const char *word, const char *value) {
         *(bool *)has_shape = true;
 }
 
-/* The operands are joined into one problem, whose refusal would not name these mistakes. */
-static fftgen_status check_operands(const arguments *self) {
+/* If each operand has a shape, each is a problem. Otherwise they are joined into one, whose refusal
+ * would not name these mistakes. */
+static fftgen_status check_operands(arguments *self) {
     bool is_run = self->command == COMMAND_RUN;
     int count = self->operand_count - (is_run ? 2 : 0);
     int shapes = 0;
@@ -260,13 +261,15 @@ static fftgen_status check_operands(const arguments *self) {
     }
     if (shapes < 2)
         return FFTGEN_OK;
-    return error_set(FFTGEN_INVALID,
-                     "these are %d problems, and a command line takes one%s; the lengths of one "
-                     "problem are joined by x, as in 8x16",
-                     shapes,
-                     is_run || self->flags[FLAG_DEVICE_FUNCTION]
-                         ? ""
-                         : ": put them in a file, one a line, and give --list FILE");
+    bool takes_one = is_run || self->flags[FLAG_DEVICE_FUNCTION];
+    self->has_several_problems = shapes == count && !takes_one;
+    if (self->has_several_problems)
+        return FFTGEN_OK;
+    return error_set(
+        FFTGEN_INVALID,
+        "these are %d problems%s; the lengths of one problem are joined by x, as in 8x16", shapes,
+        takes_one ? ", and this command takes one"
+                  : ": put each in quotes of its own, and give words for all as flags");
 }
 
 static fftgen_status read_size(const arguments *self, flag which, int64_t *bytes) {

@@ -74,6 +74,7 @@ typedef struct {
     const char *flags[FLAG_COUNT]; /* NULL if absent; empty for a switch */
     const char *const *operands;
     int operand_count;
+    bool has_several_problems;        /* each operand is one; otherwise they are the words of one */
     char words[FFTGEN_PROBLEM_BYTES]; /* those of the problem that came as flags, each after a space
                                        */
     const char *filter;               /* a .npy file, or NULL */

@@ -7,10 +7,16 @@
 #include <string.h>
 #include <strings.h>
 
-fftgen_status list_locate(const problem_list *self, size_t line, fftgen_status status) {
-    if (status == FFTGEN_OK || !self->path)
+bool list_is_plural(const problem_list *self) {
+    return self->path || self->count > 1;
+}
+
+fftgen_status list_locate(const problem_list *self, const list_row *row, fftgen_status status) {
+    if (status == FFTGEN_OK || !list_is_plural(self))
         return status;
-    return error_set(status, "%s:%zu: %s", self->path, line, fftgen_error());
+    if (!self->path)
+        return error_set(status, "%s: %s", row->canonical, fftgen_error());
+    return error_set(status, "%s:%zu: %s", self->path, row->line, fftgen_error());
 }
 
 int list_width(const problem_list *self) {
@@ -90,6 +96,17 @@ static fftgen_status read_file(const arguments *given, problem_list *self) {
     return FFTGEN_OK;
 }
 
+static fftgen_status read_operands(const arguments *given, problem_list *self) {
+    for (int i = 0; i < given->operand_count; i++) {
+        char words[FFTGEN_PROBLEM_BYTES];
+        arguments_problem(given, &given->operands[i], 1, words);
+        fftgen_status status = add_row(self, words, "", 0);
+        if (status != FFTGEN_OK)
+            return error_set(status, "%s: %s", given->operands[i], fftgen_error());
+    }
+    return FFTGEN_OK;
+}
+
 fftgen_status list_read(const arguments *given, problem_list *self) {
     self->path = given->flags[FLAG_LIST];
     if (self->path && given->operand_count > 0)
@@ -99,6 +116,8 @@ fftgen_status list_read(const arguments *given, problem_list *self) {
                          "no problem was given: try --n 2048, or see fftgen --help");
     if (self->path)
         return read_file(given, self);
+    if (given->has_several_problems)
+        return read_operands(given, self);
     char words[FFTGEN_PROBLEM_BYTES];
     arguments_problem(given, given->operands, given->operand_count, words);
     return add_row(self, words, "", 0);

@@ -1,4 +1,4 @@
-/* The problems that a command was given: one on the command line, or a file of them. */
+/* The problems that a command was given: on the command line, or a file of them. */
 #ifndef FFTGEN_CLI_LIST_H
 #define FFTGEN_CLI_LIST_H
 
@@ -25,8 +25,10 @@ fftgen_status list_read(const arguments *given, problem_list *self);
 void list_free(problem_list *self);
 /* The rows' words, as an array for the caller to free. */
 fftgen_status list_problems(const problem_list *self, const char ***problems);
-/* Puts a row's file and line before the message of a failure. */
-fftgen_status list_locate(const problem_list *self, size_t line, fftgen_status status);
+/* Whether it is a file, or else has several problems. */
+bool list_is_plural(const problem_list *self);
+/* Puts a row's file and line, or among several its problem, before the message of a failure. */
+fftgen_status list_locate(const problem_list *self, const list_row *row, fftgen_status status);
 /* The length of the longest canonical text. */
 int list_width(const problem_list *self);
 

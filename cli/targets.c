@@ -53,7 +53,7 @@ fftgen_status targets_choose(const arguments *given, bool on_device, fftgen_devi
     if (given->flags[FLAG_TARGET])
         return targets_named(given->flags[FLAG_TARGET], targets);
     for (fftgen_target target = 0; fftgen_target_name(target); target++) {
-        fftgen_status status = fftgen_profile_find(given->options.arch, target, &profile);
+        fftgen_status status = fftgen_profile_list(given->options.arch, target, 0, &profile);
         if (status == FFTGEN_OK)
             *targets |= FFTGEN_TARGET_BIT(target);
         else if (status != FFTGEN_UNSUPPORTED)
@@ -65,12 +65,39 @@ fftgen_status targets_choose(const arguments *given, bool on_device, fftgen_devi
     return FFTGEN_OK;
 }
 
-fftgen_tool_options targets_options(const arguments *given, fftgen_target target) {
-    fftgen_tool_options options = given->options;
+static fftgen_status visit_profile(fftgen_tool_options options, const fftgen_profile *profile,
+                                   const char *id, target_visitor *visit, void *context) {
+    char *json = NULL;
+    TRY(fftgen_profile_print(profile, &json));
+    options.arch = json;
+    fftgen_status status = visit(context, profile->target, id, &options);
+    fftgen_text_free(json);
+    return status;
+}
+
+static fftgen_status visit_target(const arguments *given, fftgen_target target,
+                                  target_visitor *visit, void *context) {
     fftgen_profile profile = FFTGEN_PROFILE_INIT;
+    const char *arch = given->options.arch;
     const char *name = given->flags[FLAG_TARGET];
-    if (name && (strcasecmp(name, "all") == 0 || strchr(name, ',')) &&
-        fftgen_profile_find(options.arch, target, &profile) == FFTGEN_UNSUPPORTED)
-        options.arch = NULL;
-    return options;
+    fftgen_status status = fftgen_profile_list(arch, target, 0, &profile);
+    if (status == FFTGEN_UNSUPPORTED && name && (strcasecmp(name, "all") == 0 || strchr(name, ',')))
+        arch = NULL;
+    else
+        TRY(status);
+    bool has_several = fftgen_profile_list(arch, target, 1, &profile) == FFTGEN_OK;
+    for (size_t i = 0; fftgen_profile_list(arch, target, i, &profile) == FFTGEN_OK; i++)
+        TRY(visit_profile(given->options, &profile, has_several ? profile.id : NULL, visit,
+                          context));
+    return FFTGEN_OK;
+}
+
+fftgen_status targets_visit(const arguments *given, const fftgen_device *device, uint32_t targets,
+                            target_visitor *visit, void *context) {
+    for (fftgen_target target = 0; fftgen_target_name(target); target++) {
+        if (targets & FFTGEN_TARGET_BIT(target))
+            TRY(device ? visit(context, target, NULL, &given->options)
+                       : visit_target(given, target, visit, context));
+    }
+    return FFTGEN_OK;
 }

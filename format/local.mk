@@ -29,7 +29,8 @@ libruntime_la_SOURCES += \
 ## generator.
 format_tool_sources = \
 	format/bundle/embed.c format/bundle/write.c format/bundle/write.h \
-	format/device/profile.c format/device/profile.h format/files/lines.c \
+	format/device/profile.c format/device/profile.h format/device/profile_list.c \
+	format/device/profile_list.h format/files/lines.c \
 	format/files/lines.h format/files/marked.c format/files/marked.h \
 	format/files/replacement.c format/files/text_file.c format/files/text_file.h \
 	format/files/update.c format/files/update.h format/problem/list.c

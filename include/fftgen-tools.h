@@ -31,8 +31,8 @@ typedef struct fftgen_candidate {
 /* Every call here takes the same options. Each call ignores those that it has no use for. */
 typedef struct fftgen_tool_options {
     size_t size;
-    /* A built-in profile's name or a profile file, to generate for. Beside a device, it lowers
-     * the device's limits to its own. */
+    /* A built-in profile's name, a profile file or its JSON, to generate for. Beside a device, it
+     * lowers the device's limits to its own. fftgen_emit takes several, split by commas. */
     const char *arch;
     const char *schedule;  /* whole or partial; it overrides wisdom, and tuning starts from it */
     const char *wisdom;    /* a wisdom file, or "none" for neither the user's nor the built-in */
@@ -81,8 +81,12 @@ FFTGEN_API void fftgen_text_free(char *string);
 FFTGEN_API fftgen_status fftgen_profile_find(const char *arch, fftgen_target target,
                                              fftgen_profile *profile);
 
-/* A profile as one line of JSON, which a file for `arch` may hold. Free it with fftgen_text_free.
- */
+/* Describes the profiles for `target` in an `arch` that may name several, in the order that a
+ * bundle holds their kernels. Past the last one it returns FFTGEN_UNSUPPORTED. */
+FFTGEN_API fftgen_status fftgen_profile_list(const char *arch, fftgen_target target, size_t index,
+                                             fftgen_profile *profile);
+
+/* A profile as one line of JSON, which may serve as an `arch`. Free it with fftgen_text_free. */
 FFTGEN_API fftgen_status fftgen_profile_print(const fftgen_profile *profile, char **json);
 
 /* Finds `word`, in either case, among `choices`, which end with NULL. Otherwise it fails with a

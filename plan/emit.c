@@ -1,6 +1,8 @@
 /* The tools that need no device: emit, explain and device functions. */
+#include "plan/emit.h"
+
 #include "format/bundle/write.h"
-#include "format/device/profile.h"
+#include "format/device/profile_list.h"
 #include "format/files/marked.h"
 #include "format/support/sized.h"
 #include "format/support/words.h"
@@ -21,6 +23,15 @@ fftgen_status fftgen_profile_find(const char *arch, fftgen_target target, fftgen
     fftgen_profile found;
     TRY(profile_find(arch, target, &found));
     return sized_copy(profile, &found, SIZED_PROFILE);
+}
+
+fftgen_status fftgen_profile_list(const char *arch, fftgen_target target, size_t index,
+                                  fftgen_profile *profile) {
+    profile_list list;
+    TRY(profile_list_find(arch, target, &list));
+    if (index >= list.count)
+        return error_set(FFTGEN_UNSUPPORTED, "there are only %zu profiles", list.count);
+    return sized_copy(profile, &list.items[index], SIZED_PROFILE);
 }
 
 fftgen_status fftgen_profile_print(const fftgen_profile *profile, char **json) {
@@ -107,45 +118,80 @@ typedef struct {
     const fftgen_tool_options *options;
     fftgen_target target;
     fftgen_bundle *bundle;
-    int *architecture; /* set to the one that cubins are for, if the target is CUDA */
+    profile_list profiles; /* one, unless `arch` lists several */
 } target_work;
 
-static fftgen_status add_plan(const target_work *self, const job *added) {
+static json_t *variants_of(const fftgen_bundle *bundle, const job *added) {
+    plan_kin kin = {0};
+    if (bundle_find_kin(bundle, &added->problem, added->profile.target, &kin) != FFTGEN_OK)
+        return NULL;
+    return json_object_get(kin.own, "variants");
+}
+
+/* Among several profiles, each one's variants are kept from earlier architectures. */
+static fftgen_status add_variants(const target_work *self, const job *added) {
+    bool is_marked = self->profiles.count > 1;
+    size_t known = is_marked ? json_array_size(variants_of(self->bundle, added)) : 0;
     text storage = {0};
     generate_request request = job_request(added, added->options.schedule);
-    if (added->options.general)
-        return general_emit(&request, self->bundle);
     fftgen_status status = job_schedule(added, intended_batch(added), &storage, &request.schedule);
     if (status == FFTGEN_OK)
         status = generate_bundle(&request, self->bundle);
-    if (status == FFTGEN_OK && self->request->portable)
-        status = add_portable(added, self->bundle);
     text_free(&storage);
-    return status;
+    if (!is_marked)
+        return status;
+    if (status != FFTGEN_OK)
+        return error_set(status, "for %s: %s", added->profile.name, fftgen_error());
+    json_t *variants = variants_of(self->bundle, added);
+    for (size_t i = known; i < json_array_size(variants); i++)
+        TRY(variant_require(json_array_get(variants, i), "architecture",
+                            added->profile.architecture));
+    return variants ? FFTGEN_OK : error_no_memory();
+}
+
+/* General kernels are the same for every card, so one plan serves several profiles. */
+static fftgen_status add_general(const target_work *self, job *added) {
+    if (self->profiles.count > 1)
+        TRY(profile_find(NULL, self->target, &added->profile));
+    generate_request request = job_request(added, added->options.schedule);
+    return general_emit(&request, self->bundle);
+}
+
+static fftgen_status add_plan(const target_work *self, job *added) {
+    if (added->options.general)
+        return add_general(self, added);
+    for (size_t i = 0; i < self->profiles.count; i++) {
+        if (!self->request->device)
+            job_use_profile(added, &self->profiles.items[i]);
+        TRY(add_variants(self, added));
+    }
+    return self->request->portable ? add_portable(added, self->bundle) : FFTGEN_OK;
+}
+
+/* Without a device, the job has the first of the profiles. */
+static fftgen_status start_job(const target_work *self, size_t index, job *started) {
+    const fftgen_emit_request *emit = self->request;
+    fftgen_tool_options options = *self->options;
+    if (!emit->device)
+        options.arch = NULL;
+    TRY(job_start_for(started, emit->device, self->target, emit->problems[index], &options));
+    if (!emit->device)
+        job_use_profile(started, &self->profiles.items[0]);
+    return FFTGEN_OK;
 }
 
 static fftgen_status add_problem(const target_work *self, size_t index) {
     const fftgen_emit_request *emit = self->request;
     job added;
-    TRY(job_start_for(&added, emit->device, self->target, emit->problems[index], self->options));
-    if (emit->cubin && added.profile.target == FFTGEN_CUDA) {
-        *self->architecture = added.profile.architecture;
-        if (added.profile.architecture == 0)
-            return error_set(
-                FFTGEN_INVALID,
-                "a cubin runs on one architecture, and the profile %s names none: give your card's "
-                "as --arch, or a file that `fftgen devices --json` wrote beside it",
-                added.profile.id);
-    }
+    TRY(start_job(self, index, &added));
     if (emit->schedules && emit->schedules[index])
         added.options.schedule = emit->schedules[index];
     return add_plan(self, &added);
 }
 
 static fftgen_status add_filter(const target_work *self, size_t index) {
-    const fftgen_emit_request *emit = self->request;
     job added;
-    TRY(job_start_for(&added, emit->device, self->target, emit->problems[index], self->options));
+    TRY(start_job(self, index, &added));
     const problem convolution = added.problem;
     if (!problem_is_convolution(&convolution))
         return FFTGEN_OK;
@@ -164,15 +210,35 @@ static fftgen_status name_problem(const fftgen_emit_request *emit, size_t index,
     return error_set(status, "%s: %s", emit->problems[index], fftgen_error());
 }
 
-/* The filters' problems come last, and only where the caller did not list them. */
+static fftgen_status find_profiles(target_work *self) {
+    if (!self->request->device)
+        return profile_list_find(self->options->arch, self->target, &self->profiles);
+    self->profiles = (profile_list){.items = {FFTGEN_PROFILE_INIT}, .count = 1};
+    TRY(fftgen_device_profile(self->request->device, &self->profiles.items[0]));
+    self->target = self->profiles.items[0].target;
+    return FFTGEN_OK;
+}
+
+/* The filters' problems come last, and only where the caller did not list them. A device has a
+ * target of its own, which takes the place of `target`. */
 static fftgen_status add_target(const fftgen_emit_request *emit, fftgen_target target,
-                                const fftgen_tool_options *options, fftgen_bundle *bundle,
-                                int *architecture) {
-    target_work self = {emit, options, target, bundle, architecture};
+                                const fftgen_tool_options *options, fftgen_bundle *bundle) {
+    target_work self = {.request = emit, .options = options, .target = target, .bundle = bundle};
+    TRY(find_profiles(&self));
+    const fftgen_profile *profiles = self.profiles.items;
+    bool has_cubins = emit->cubin && self.target == FFTGEN_CUDA;
+    if (has_cubins && profiles[0].architecture == 0)
+        return error_set(
+            FFTGEN_INVALID,
+            "a cubin runs on one architecture, and the profile %s names none: give your card's "
+            "as --arch, or a file that `fftgen devices --json` wrote beside it",
+            profiles[0].id);
     for (size_t i = 0; i < emit->problem_count; i++)
         TRY(name_problem(emit, i, add_problem(&self, i)));
     for (size_t i = 0; i < emit->problem_count; i++)
         TRY(name_problem(emit, i, add_filter(&self, i)));
+    for (size_t i = 0; has_cubins && i < self.profiles.count && profiles[i].architecture > 0; i++)
+        TRY(bundle_add_cubins(bundle, profiles[i].architecture));
     return FFTGEN_OK;
 }
 
@@ -182,8 +248,8 @@ static fftgen_status targets_of_arch(const char *arch, uint32_t wanted, uint32_t
     for (int target = 0; target < TARGET_COUNT; target++) {
         if (!(wanted & FFTGEN_TARGET_BIT(target)))
             continue;
-        fftgen_profile profile = FFTGEN_PROFILE_INIT;
-        fftgen_status status = profile_find(arch, (fftgen_target)target, &profile);
+        profile_list profiles;
+        fftgen_status status = profile_list_find(arch, (fftgen_target)target, &profiles);
         if (status == FFTGEN_OK)
             *described |= FFTGEN_TARGET_BIT(target);
         else if (status != FFTGEN_UNSUPPORTED)
@@ -200,27 +266,19 @@ static fftgen_tool_options options_of_target(const fftgen_tool_options *options,
     return own;
 }
 
-static fftgen_status add_targets(const fftgen_emit_request *emit,
-                                 const fftgen_tool_options *options, fftgen_bundle *bundle,
-                                 int *architecture) {
+fftgen_status emit_in_memory(const fftgen_emit_request *emit, const fftgen_tool_options *options,
+                             fftgen_bundle **bundle) {
+    TRY(bundle_create(bundle));
+    if (emit->device)
+        return add_target(emit, FFTGEN_CUDA, options, *bundle);
     uint32_t described = 0;
     TRY(targets_of_arch(options->arch, emit->targets, &described));
     for (fftgen_target target = 0; target < TARGET_COUNT; target++) {
         fftgen_tool_options own = options_of_target(options, described, target);
         if (emit->targets & FFTGEN_TARGET_BIT(target))
-            TRY(add_target(emit, target, &own, bundle, architecture));
+            TRY(add_target(emit, target, &own, *bundle));
     }
     return FFTGEN_OK;
-}
-
-static fftgen_status fill_bundle(const fftgen_emit_request *emit,
-                                 const fftgen_tool_options *options, fftgen_bundle *bundle) {
-    int architecture = 0;
-    if (emit->device) /* which has a target of its own */
-        TRY(add_target(emit, FFTGEN_CUDA, options, bundle, &architecture));
-    else
-        TRY(add_targets(emit, options, bundle, &architecture));
-    return architecture ? bundle_add_cubins(bundle, architecture) : FFTGEN_OK;
 }
 
 static fftgen_status check_request(const fftgen_emit_request *emit) {
@@ -258,8 +316,7 @@ fftgen_status fftgen_emit(const fftgen_emit_request *request, const fftgen_tool_
     TRY(sized_copy(&emit, request, SIZED_EMIT_REQUEST));
     TRY(check_request(&emit));
     fftgen_bundle *bundle = NULL;
-    TRY(bundle_create(&bundle));
-    fftgen_status status = fill_bundle(&emit, &own, bundle);
+    fftgen_status status = emit_in_memory(&emit, &own, &bundle);
     if (status == FFTGEN_OK)
         status = write_bundle(&emit, &own, bundle);
     fftgen_bundle_close(bundle);

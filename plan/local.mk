@@ -4,8 +4,8 @@ if GENERATOR
 include_HEADERS += include/fftgen-tools.h
 
 libtools_la_SOURCES += \
-	plan/create.c plan/declared.c plan/dropped.c plan/dropped.h plan/emit.c plan/remaker.c \
-	plan/remaker.h
+	plan/create.c plan/declared.c plan/dropped.c plan/dropped.h plan/emit.c plan/emit.h \
+	plan/remaker.c plan/remaker.h
 libtools_la_SOURCES += \
 	plan/job/job.c plan/job/job.h
 libtools_la_SOURCES += \

@@ -185,12 +185,17 @@ static void unload_variant(fftgen_plan *plan, plan_variant *variant) {
     *variant = (plan_variant){0};
 }
 
+static bool is_for_later_card(const manifest_variant *form, const fftgen_profile *profile) {
+    return member_integer(form->needs, "architecture") > profile->architecture;
+}
+
 static fftgen_status load_variants(loader *self) {
     fftgen_plan *plan = self->plan;
     plan->variants = calloc(plan->form.variant_count, sizeof *plan->variants);
     if (!plan->variants)
         return error_no_memory();
     char refusal[512] = "";
+    bool is_noteworthy = false;
     for (size_t i = 0; i < plan->form.variant_count; i++) {
         plan_variant *variant = &plan->variants[plan->variant_count];
         const manifest_variant *form = variant->form = &plan->form.variants[i];
@@ -204,12 +209,14 @@ static fftgen_status load_variants(loader *self) {
         unload_variant(plan, variant);
         if (status != FFTGEN_UNSUPPORTED)
             return status;
+        /* A bundle for several cards is expected to hold kernels for later ones. */
+        is_noteworthy |= !is_for_later_card(form, &plan->device->profile);
         snprintf(refusal, sizeof refusal, "%s cannot run %s as \"%s\": %s",
                  plan->device->profile.name, plan->problem_text, form->schedule, fftgen_error());
     }
     if (plan->variant_count == 0)
         return error_set(FFTGEN_UNSUPPORTED, "%s", refusal);
-    if (refusal[0] && self->options.warn)
+    if (is_noteworthy && self->options.warn)
         self->options.warn(self->options.context, refusal);
     return FFTGEN_OK;
 }

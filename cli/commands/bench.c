@@ -106,7 +106,7 @@ static fftgen_status bench(benchmark *self) {
     if (!self->rows)
         return error_no_memory();
     TRY(survey_run(&self->survey, fftgen_bench, show, self));
-    if (self->survey.list.path && self->survey.shown > 0 && !self->survey.as_json)
+    if (list_is_plural(&self->survey.list) && self->survey.shown > 0 && !self->survey.as_json)
         print_summary(self);
     return survey_verdict(&self->survey);
 }

@@ -14,10 +14,12 @@ typedef struct {
     fftgen_device *device;
     fftgen_emit_request request;
     char default_folder[FFTGEN_PROBLEM_BYTES];
+    const list_row *row; /* the one being described */
+    FILE *out;
 } emission;
 
-/* Names the default output folder after the list's file, or else after the problem. The target's
- * name follows if there is just one. */
+/* Names the default output folder after the list's file, or else after the first problem. The
+ * target's name follows if there is just one. */
 static fftgen_status name_folder(emission *self) {
     char subject[FFTGEN_PROBLEM_BYTES / 2];
     if (self->list.path) {
@@ -29,6 +31,10 @@ static fftgen_status name_folder(emission *self) {
     } else {
         TRY(fftgen_problem_print(self->list.rows[0].words, NULL, FFTGEN_PROBLEM_FILE_NAME, subject,
                                  sizeof subject));
+        size_t length = strlen(subject);
+        if (self->list.count > 1)
+            snprintf(subject + length, sizeof subject - length, "_and_%zu_more",
+                     self->list.count - 1);
     }
     const char *only_target = "";
     for (fftgen_target target = 0; fftgen_target_name(target); target++) {
@@ -40,50 +46,44 @@ static fftgen_status name_folder(emission *self) {
     return FFTGEN_OK;
 }
 
-static fftgen_status describe_plan(const emission *self, const list_row *row, fftgen_target target,
-                                   FILE *out) {
+static fftgen_status describe_plan(void *context, fftgen_target target, const char *id,
+                                   const fftgen_tool_options *options) {
+    const emission *self = context;
     char *schedule = NULL;
-    fftgen_tool_options options = targets_options(self->given, target);
-    TRY(fftgen_explain(self->device, target, row->words, FFTGEN_EXPLAIN_SCHEDULE, &options,
+    TRY(fftgen_explain(self->device, target, self->row->words, FFTGEN_EXPLAIN_SCHEDULE, options,
                        &schedule));
     json_t *object =
-        json_pack("{ss ss ss ss}", "problem", row->canonical, "schedule", schedule, "target",
-                  fftgen_target_name(target), "folder", self->request.folder);
+        json_pack("{ss ss ss ss* ss}", "problem", self->row->canonical, "schedule", schedule,
+                  "target", fftgen_target_name(target), "arch", id, "folder", self->request.folder);
     fftgen_text_free(schedule);
-    return output_json(out, object);
+    return output_json(self->out, object);
 }
 
-static fftgen_status describe_function(const emission *self, const list_row *row,
-                                       fftgen_target target, FILE *out) {
+static fftgen_status describe_function(void *context, fftgen_target target, const char *id,
+                                       const fftgen_tool_options *options) {
+    (void)id, (void)options;
+    const emission *self = context;
     const fftgen_emit_request *request = &self->request;
     json_t *file = json_sprintf("%s/%s.%s", request->folder, request->name ? request->name : "fft",
                                 fftgen_device_function_extension(target));
-    return output_json(out, json_pack("{ss ss ss so}", "problem", row->canonical, "target",
-                                      fftgen_target_name(target), "folder", request->folder, "file",
-                                      file));
-}
-
-static fftgen_status describe_row(const emission *self, const list_row *row, FILE *out) {
-    for (fftgen_target target = 0; fftgen_target_name(target); target++) {
-        if (!(self->request.targets & FFTGEN_TARGET_BIT(target)))
-            continue;
-        if (self->given->flags[FLAG_DEVICE_FUNCTION])
-            TRY(describe_function(self, row, target, out));
-        else
-            TRY(describe_plan(self, row, target, out));
-    }
-    return FFTGEN_OK;
+    return output_json(self->out, json_pack("{ss ss ss so}", "problem", self->row->canonical,
+                                            "target", fftgen_target_name(target), "folder",
+                                            request->folder, "file", file));
 }
 
 /* What to print is made first, so that nothing fails once the files are written. */
 static fftgen_status write_files(void *context, FILE *out) {
-    const emission *self = context;
+    emission *self = context;
     const arguments *given = self->given;
+    target_visitor *describe =
+        given->flags[FLAG_DEVICE_FUNCTION] ? describe_function : describe_plan;
+    self->out = out;
     if (!given->flags[FLAG_JSON])
         fprintf(out, "%s\n", self->request.folder);
     for (size_t i = 0; given->flags[FLAG_JSON] && i < self->list.count; i++) {
-        const list_row *row = &self->list.rows[i];
-        TRY(list_locate(&self->list, row->line, describe_row(self, row, out)));
+        self->row = &self->list.rows[i];
+        TRY(list_locate(&self->list, self->row,
+                        targets_visit(given, self->device, self->request.targets, describe, self)));
     }
     if (given->flags[FLAG_DEVICE_FUNCTION])
         return fftgen_emit_device_function(&self->request, &given->options);
@@ -99,7 +99,7 @@ static fftgen_status choose_targets(emission *self) {
     for (size_t i = 0; i < self->list.count; i++) {
         const list_row *row = &self->list.rows[i];
         fftgen_problem_info info = FFTGEN_PROBLEM_INFO_INIT;
-        TRY(list_locate(&self->list, row->line, fftgen_problem_describe(row->words, &info)));
+        TRY(list_locate(&self->list, row, fftgen_problem_describe(row->words, &info)));
         if (info.needs_f64 && with_f64 && !given->flags[FLAG_TARGET])
             *targets = with_f64;
     }

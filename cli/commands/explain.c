@@ -12,17 +12,20 @@ typedef struct {
     problem_list list;
     fftgen_device *device;
     uint32_t targets;
+    const list_row *row; /* the one being explained */
+    FILE *out;
 } explanation;
 
 /* Trees have a blank line between them. */
-static fftgen_status explain(const explanation *self, fftgen_target target, const char *words,
-                             FILE *out) {
+static fftgen_status explain(void *context, fftgen_target target, const char *id,
+                             const fftgen_tool_options *options) {
+    (void)id;
+    const explanation *self = context;
+    FILE *out = self->out;
     bool as_json = self->given->flags[FLAG_JSON] != NULL;
     char *description = NULL;
-    fftgen_tool_options options = targets_options(self->given, target);
-    TRY(fftgen_explain(self->device, target, words,
-                       as_json ? FFTGEN_EXPLAIN_JSON : FFTGEN_EXPLAIN_TREE, &options,
-                       &description));
+    TRY(fftgen_explain(self->device, target, self->row->words,
+                       as_json ? FFTGEN_EXPLAIN_JSON : FFTGEN_EXPLAIN_TREE, options, &description));
     if (!as_json && ftell(out) > 0)
         fputc('\n', out);
     fputs(description, out);
@@ -34,14 +37,11 @@ static fftgen_status explain(const explanation *self, fftgen_target target, cons
 }
 
 static fftgen_status explain_list(void *context, FILE *out) {
-    const explanation *self = context;
-    for (size_t i = 0; i < self->list.count; i++) {
-        const list_row *row = &self->list.rows[i];
-        for (fftgen_target target = 0; fftgen_target_name(target); target++) {
-            if (self->targets & FFTGEN_TARGET_BIT(target))
-                TRY(list_locate(&self->list, row->line, explain(self, target, row->words, out)));
-        }
-    }
+    explanation *self = context;
+    self->out = out;
+    for (self->row = self->list.rows; self->row < self->list.rows + self->list.count; self->row++)
+        TRY(list_locate(&self->list, self->row,
+                        targets_visit(self->given, self->device, self->targets, explain, self)));
     return FFTGEN_OK;
 }
 

@@ -66,7 +66,7 @@ static fftgen_status take_row(survey *self, survey_tool *tool, survey_show *show
         *outcome == FFTGEN_OK || *outcome == FFTGEN_WRONG_RESULT || *outcome == FFTGEN_INTERRUPTED;
     if (!has_figures)
         report.schedule = NULL;
-    if (self->as_json && (report.schedule || self->list.path))
+    if (self->as_json && (report.schedule || list_is_plural(&self->list)))
         TRY(print_object(self, &report, *outcome == FFTGEN_OK ? NULL : fftgen_error(), show,
                          context));
     else if (report.schedule)
@@ -81,9 +81,9 @@ fftgen_status survey_run(survey *self, survey_tool *tool, survey_show *show, voi
         fftgen_status outcome = FFTGEN_OK;
         self->row = &self->list.rows[i];
         TRY(take_row(self, tool, show, context, &outcome));
-        if (outcome == FFTGEN_INTERRUPTED || (outcome != FFTGEN_OK && !self->list.path))
+        if (outcome == FFTGEN_INTERRUPTED || (outcome != FFTGEN_OK && !list_is_plural(&self->list)))
             return outcome;
-        if (list_locate(&self->list, self->row->line, outcome) != FFTGEN_OK) {
+        if (list_locate(&self->list, self->row, outcome) != FFTGEN_OK) {
             output_failure();
             self->failed++;
         }

@@ -26,6 +26,9 @@ static const fftgen_profile built_in[] = {
     {ANY_GPU, .id = "webgpu", .name = "any WebGPU device", .target = FFTGEN_WGSL, .threads = 256,
      .shared_bytes = KIB(16), .binding_bytes = MIB(128)},
     {ANY_HIP, .id = "hip", .name = "any HIP device", .subgroup = 64, .unit_shared_bytes = KIB(64)},
+    {ANY_CUDA, .id = "sm_75", .name = "Tesla T4", .architecture = 75, .units = 40,
+     .unit_threads = 1024, .unit_shared_bytes = KIB(64), .shared_bytes = KIB(64),
+     .l2_bytes = MIB(4), .memory_bytes = GIB(16), .memory_rate = 201, .f64_cost = 32},
     {ANY_CUDA, .id = "sm_80", .name = "NVIDIA A100-SXM4-80GB", .architecture = 80, .units = 108,
      .unit_threads = 2048, .unit_shared_bytes = KIB(164), .shared_bytes = KIB(163),
      .l2_bytes = MIB(40), .memory_bytes = GIB(80), .memory_rate = 1446, .f64_cost = 2},
@@ -38,6 +41,12 @@ static const fftgen_profile built_in[] = {
     {ANY_CUDA, .id = "sm_90", .name = "NVIDIA H100 80GB HBM3", .architecture = 90, .cluster = 16,
      .units = 132, .unit_threads = 2048, .unit_shared_bytes = KIB(228), .shared_bytes = KIB(227),
      .l2_bytes = MIB(50), .memory_bytes = GIB(80), .memory_rate = 1693, .f64_cost = 2},
+    {ANY_CUDA, .id = "sm_100", .name = "NVIDIA B200", .architecture = 100, .cluster = 8,
+     .units = 148, .unit_threads = 2048, .unit_shared_bytes = KIB(228), .shared_bytes = KIB(227),
+     .l2_bytes = MIB(126), .memory_bytes = GIB(180), .memory_rate = 3904, .f64_cost = 2},
+    {ANY_CUDA, .id = "sm_120", .name = "NVIDIA GeForce RTX 5090", .architecture = 120, .cluster = 8,
+     .units = 170, .unit_threads = 1536, .unit_shared_bytes = KIB(100), .shared_bytes = KIB(99),
+     .l2_bytes = MIB(96), .memory_bytes = GIB(32), .memory_rate = 744, .f64_cost = 64},
     /* HIP shows each of this card's two dies as a device. */
     {ANY_HIP, .id = "gfx90a", .name = "AMD Instinct MI250X", .subgroup = 64, .units = 110,
      .unit_threads = 2048, .unit_registers = 131072, .unit_shared_bytes = KIB(64),
@@ -220,6 +229,23 @@ static fftgen_status unknown_profile(const char *arch, const char *const *names)
         arch);
 }
 
+static bool is_json(const char *arch) {
+    return arch[0] == '{' && !file_exists(arch);
+}
+
+bool profile_names_several(const char *arch) {
+    return arch && strchr(arch, ',') && !is_json(arch) && !file_exists(arch);
+}
+
+static fftgen_status read_json(const char *json, fftgen_target target, fftgen_profile *profile) {
+    text content = {0};
+    text_printf(&content, "%s", json);
+    fftgen_status status =
+        content.failed ? error_no_memory() : read_profile(&content, "arch", target, profile);
+    text_free(&content);
+    return status;
+}
+
 fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profile *profile) {
     if ((unsigned)target >= TARGET_COUNT)
         return error_set(FFTGEN_INVALID, "there is no target %d", (int)target);
@@ -235,6 +261,11 @@ fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profil
                              fftgen_target_name(target));
         return FFTGEN_OK;
     }
+    if (is_json(arch))
+        return read_json(arch, target, profile);
+    if (profile_names_several(arch))
+        return error_set(FFTGEN_INVALID,
+                         "'%.200s' is a list, and only a bundle can be for several profiles", arch);
     if (!strpbrk(arch, "/.") && !file_exists(arch))
         return unknown_profile(arch, names);
     text file = {0};

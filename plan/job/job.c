@@ -57,12 +57,17 @@ static bool restrict_profile(fftgen_profile *own, const fftgen_profile *limit) {
     return lowered;
 }
 
-static fftgen_status find_profile(job *self, const fftgen_device *device, fftgen_target target) {
-    fftgen_profile *profile = &self->profile;
-    *profile = (fftgen_profile)FFTGEN_PROFILE_INIT;
-    TRY(device ? fftgen_device_profile(device, profile)
-               : profile_find(self->options.arch, target, profile));
+void job_use_profile(job *self, const fftgen_profile *profile) {
+    self->profile = *profile;
     (void)snprintf(self->device_key, sizeof self->device_key, "%s", profile->name);
+}
+
+static fftgen_status find_profile(job *self, const fftgen_device *device, fftgen_target target) {
+    fftgen_profile found = FFTGEN_PROFILE_INIT;
+    TRY(device ? fftgen_device_profile(device, &found)
+               : profile_find(self->options.arch, target, &found));
+    job_use_profile(self, &found);
+    fftgen_profile *profile = &self->profile;
     if (!device || !self->options.arch)
         return FFTGEN_OK;
     fftgen_profile limit = FFTGEN_PROFILE_INIT;

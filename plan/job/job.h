@@ -24,6 +24,8 @@ fftgen_status job_start(job *self, const fftgen_device *device, const char *word
 /* Generates for `device`, or if that is NULL for `target`. */
 fftgen_status job_start_for(job *self, const fftgen_device *device, fftgen_target target,
                             const char *words, const fftgen_tool_options *options);
+/* Turns a job that has no device to another profile. */
+void job_use_profile(job *self, const fftgen_profile *profile);
 generate_request job_request(const job *self, const char *schedule);
 
 #endif

@@ -73,7 +73,8 @@ static fftgen_status add_to_variant(fftgen_bundle *bundle, const json_t *variant
     const json_t *needs = json_object_get(variant, "requires");
     const json_t *lists[] = {json_object_get(variant, "setup"),
                              json_object_get(variant, "launches")};
-    if (member_integer(needs, "architecture") > maker->architecture)
+    int64_t own = member_integer(needs, "architecture");
+    if (own > 0 && own != maker->architecture)
         return FFTGEN_OK;
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < json_array_size(lists[list]); i++)

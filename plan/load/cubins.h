@@ -10,7 +10,7 @@ fftgen_status cuda_compile(const char *name, const char *source, int architectur
                            kernel_usage *usage);
 /* The file of the NVRTC that does so, or NULL if there is none. */
 const char *cuda_compiler_path(int architecture);
-/* Compiles every CUDA kernel of a bundle that the architecture can run, and lists the results
+/* Compiles a bundle's CUDA kernels, but for those of other architectures, and lists the results
  * under each launch's "binaries". */
 fftgen_status bundle_add_cubins(fftgen_bundle *bundle, int architecture);
 /* The same, with `make` in the place of cuda_compile. */

@@ -45,10 +45,10 @@ refuses 2 "unknown target 'metal'" --n 8 --target metal
 refuses 2 "unknown target 'metal'" --n 8 --target hip,metal
 refuses 2 "--cubin needs the target cuda" --n 8 --target wgsl --cubin
 refuses 2 "did you mean 'sm_90'?" --n 8 --arch sm90
-refuses 2 "give --arch card.json, or, without --cubin" --n 8 --arch sm_120 --cubin
+refuses 2 "give --arch card.json, or, without --cubin" --n 8 --arch sm_61 --cubin
 refuses 2 "the profile cuda names none: give your card's" --n 8 --arch cuda --cubin
-refuses 2 "these are 2 problems, and a command line takes one: put them in a file" 'c2c 8' 'r2c 16'
-refuses 2 "joined by x" check 8 16
+refuses 2 "these are 2 problems: put each in quotes of its own" c2c 8 r2c 16
+refuses 2 "joined by x" check r2c 8 16
 refuses 2 "'--budgt'; use --json, --help or --version" devices --budgt 1
 refuses 2 "length 0" 'c2c f32 0'
 refuses 2 "unknown action 'marge'" wisdom marge

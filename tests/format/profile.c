@@ -24,11 +24,14 @@ static void test_built_in(void) {
     check_limits("GFX90A", FFTGEN_HIP, 1024, 64, 0, 1);
     check_limits("SM_90", FFTGEN_CUDA, 1024, 227, 16, 1);
     check_limits("sm_86", FFTGEN_CUDA, 1024, 99, 0, 1);
+    check_limits("sm_75", FFTGEN_CUDA, 1024, 64, 0, 1);
+    check_limits("sm_100", FFTGEN_CUDA, 1024, 227, 8, 1);
+    check_limits("sm_120", FFTGEN_CUDA, 1024, 99, 8, 1);
     check_limits("tiny", FFTGEN_CUDA, 32, 1, 4, 1);
     check_limits("tiny", FFTGEN_WGSL, 32, 1, 0, 0);
     fftgen_profile found;
     tap_refused(profile_find("sm90", FFTGEN_CUDA, &found), FFTGEN_INVALID, "'sm_90'", "a slip");
-    tap_refused(profile_find("sm_75", FFTGEN_CUDA, &found), FFTGEN_INVALID, "give --arch card.json",
+    tap_refused(profile_find("sm_61", FFTGEN_CUDA, &found), FFTGEN_INVALID, "give --arch card.json",
                 "an architecture that has no profile");
     tap_refused(profile_find("gfx1030", FFTGEN_HIP, &found), FFTGEN_INVALID, "--arch hip",
                 "one of AMD's that has none");
