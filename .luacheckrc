@@ -12,3 +12,6 @@ files["gen/trace/tracer"] = { read_globals = { "debug" } }
 files["templates/functions"] = {
   read_globals = { "abs", "extra", "log10", "shift", "side", "size", "where" },
 }
+files["tests/wasm"] = {
+  read_globals = { "abs", "atan", "complex", "cos", "exp", "log", "sin", "tanh" },
+}

@@ -168,7 +168,7 @@ uninstall-hook:
 ## Linters
 
 lint: $(BUILT_SOURCES)
-	$(AM_V_at)LINT_SOURCES='$(SOURCES) $(python_compiled)' LINT_PYTHON='$(PYTHON)' \
+	$(AM_V_at)LINT_SOURCES='$(SOURCES) $(python_compiled) $(wasm_sources)' LINT_PYTHON='$(PYTHON)' \
 	    $(SHELL) $(srcdir)/build-aux/lint.sh $(srcdir) '$(CC)' \
 	    $(DEFS) -DVKFFT_BACKEND=3 $(AM_CPPFLAGS) -I. $(CPPFLAGS) $(AM_CFLAGS)
 
@@ -192,6 +192,7 @@ include bench/calibration/local.mk
 include bench/cufft/local.mk
 include cli/local.mk
 include mpi/local.mk
+include wasm/local.mk
 include bindings/cufft/local.mk
 include bindings/python/local.mk
 include bindings/web/local.mk

@@ -67,9 +67,9 @@ lint "$(echo "$python" | grep -vE '/bindings/python/tests/|/tests/cufft/')" mypy
 web=$(files '^bindings/web/.*\.[jt]s$')
 config=$source/bindings/web/deno.json
 export DENO_NO_UPDATE_CHECK=1 DENO_DIR="$work/deno"
-lint "$web" deno lint --config "$config"
+lint "$(files '\.[jt]s$')" deno lint --config "$config"
 lint "$web" deno check --config "$config"
-lint "$(files '^bindings/web/.*\.([jt]s|json|html)$')" deno fmt --check --config "$config"
+lint "$(files '\.[jt]s$|^(bindings/web|wasm)/.*\.(json|html|css)$')" deno fmt --check --config "$config"
 
 cd "$source" || exit 1
 lua=$(files '\.lua$')

@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-#define POOLED_POINTS 4096
-#define MOST_TRIALS 128
-/* An output that is cut to a few points would otherwise take thousands of long transforms. */
-#define MOST_POINTS_TRANSFORMED (INT64_C(1) << 17)
 #define MOST_POOLING_SPAN (INT64_C(16) << 20)
 
 fftgen_status trial_run(trial *self, const fftgen_plan *plan, reference_sums *sums) {

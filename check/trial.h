@@ -11,6 +11,12 @@
 
 #define GUARD_BYTES 4096
 
+/* A verdict takes trials until it has this many points, or reaches one of the two limits. */
+#define POOLED_POINTS 4096
+#define MOST_TRIALS 128
+/* An output that is cut to a few points would otherwise take thousands of long transforms. */
+#define MOST_POINTS_TRANSFORMED (INT64_C(1) << 17)
+
 /* A stretch of device memory between two guard zones, holding one plane or several. */
 typedef struct {
     fftgen_buffer place;  /* of its first byte */

@@ -10,15 +10,17 @@ shared_command_sources = \
 	cli/support/error.h cli/support/flags.c cli/support/flags.h cli/support/mesa.h \
 	cli/support/output.c cli/support/output.h cli/support/progress.c cli/support/progress.h
 
+## The npm package's command has only these.
+deviceless_command_sources = $(array_sources) $(shared_command_sources) \
+	cli/arguments.c cli/arguments.h cli/commands.h cli/list.c cli/list.h cli/main.c \
+	cli/targets.c cli/targets.h cli/commands/emit.c cli/commands/explain.c cli/commands/help.c
+
 bin_PROGRAMS += fftgen
-fftgen_SOURCES = $(array_sources) $(shared_command_sources)
+fftgen_SOURCES = $(deviceless_command_sources) cli/child.c cli/child.h
 fftgen_SOURCES += \
-	cli/arguments.c cli/arguments.h cli/child.c cli/child.h cli/commands.h \
-	cli/list.c cli/list.h cli/main.c cli/targets.c cli/targets.h
-fftgen_SOURCES += \
-	cli/commands/bench.c cli/commands/check.c cli/commands/devices.c cli/commands/emit.c \
-	cli/commands/exec.c cli/commands/explain.c cli/commands/help.c cli/commands/run.c \
-	cli/commands/survey.c cli/commands/survey.h cli/commands/tune.c cli/commands/wisdom.c
+	cli/commands/bench.c cli/commands/check.c cli/commands/devices.c cli/commands/exec.c \
+	cli/commands/run.c cli/commands/survey.c cli/commands/survey.h cli/commands/tune.c \
+	cli/commands/wisdom.c
 fftgen_SOURCES += \
 	cli/run/channels.c cli/run/channels.h cli/run/extras.c cli/run/extras.h cli/run/fit.c \
 	cli/run/fit.h cli/run/infer.c cli/run/infer.h cli/run/losses.c cli/run/losses.h \

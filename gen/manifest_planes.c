@@ -138,10 +138,12 @@ static fftgen_status put_late_extents(json_t *shape, const problem *task) {
 }
 
 fftgen_status manifest_put_shape(json_t *plan, const problem *task) {
-    json_t *shape = json_pack("{sI sb si so so s[]}", "batch", (json_int_t)task->batch[0],
-                              "in_place", task->in_place, "batch_dimensions", task->batch_rank - 1,
-                              "in", describe_dimensions(task, &task->in), "out",
-                              describe_dimensions(task, &task->out), "arguments");
+    json_t *shape =
+        json_pack("{sI sb sb ss ss si so so s[]}", "batch", (json_int_t)task->batch[0], "in_place",
+                  task->in_place, "arena", task->arena, "in_type", scalar_name(task->in.type),
+                  "out_type", scalar_name(task->out.type), "batch_dimensions", task->batch_rank - 1,
+                  "in", describe_dimensions(task, &task->in), "out",
+                  describe_dimensions(task, &task->out), "arguments");
     TRY(put(plan, "shape", shape));
     TRY(put_late_extents(shape, task));
     /* With no `batch=`, strides that hang on a `?` do not say where a second item would lie. */

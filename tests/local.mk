@@ -29,6 +29,7 @@ include tests/ports/local.mk
 include tests/runtime/local.mk
 include tests/templates/local.mk
 include tests/tune/local.mk
+include tests/wasm/local.mk
 
 check-sanitized:
 	$(SHELL) $(srcdir)/build-aux/sanitize.sh $(TESTS)

@@ -1,5 +1,5 @@
-// Runs fftgen's WGSL bundles on the caller's WebGPU device, buffers and command encoder. It needs
-// the folder fftgen/ beside it. docs/web.md is the manual.
+// Fourier transforms on the caller's WebGPU device, buffers and command encoder. It needs the folder
+// fftgen/ beside it. docs/web.md is the manual.
 // SPDX-License-Identifier: MIT
 export { Bundle } from "./fftgen/bundle.js";
 export { Plan } from "./fftgen/plan.js";
@@ -9,4 +9,6 @@ export { Plan } from "./fftgen/plan.js";
  * @typedef {import("./fftgen/arrays.js").Buffers} Buffers
  * @typedef {import("./fftgen/shape.js").Shape} Shape
  * @typedef {import("./fftgen/plan.js").Launch} Launch
+ * @typedef {import("./fftgen/plan.js").PlanOptions} PlanOptions
+ * @typedef {import("./fftgen/typed.js").RunOptions} RunOptions
  */

@@ -48,7 +48,8 @@ refuses 2 "did you mean 'sm_90'?" 8 --arch sm_75,sm90
 refuses 2 "names no profile" 8 --arch ,
 refuses 1 "none of the profiles sm_75,sm_90 is for wgsl" 8 --arch sm_75,sm_90 --target wgsl
 refuses 2 "only a bundle can be for several" 8 --arch sm_75,sm_90 --device-function
-refuses 1 "for Tesla T4: " 16384 --arch sm_75,sm_90 --schedule '32x32x16'
+refuses 1 "for Tesla T4: " 256x256 --arch sm_75,sm_90 \
+    --schedule '16x16;16x16 axes=1,1 / join=cluster axes=0,0'
 
 has_cubins() {
     [ "$(cd cubins && echo ./*.cubin)" = "./c2c_f32_8.sm_120.cubin ./c2c_f32_8_variant2.sm_75.cubin\

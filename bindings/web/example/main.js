@@ -1,5 +1,5 @@
 // The page's controls.
-import { createFilter, MOST_NOTCHES, SIZE } from "./filter.js";
+import { createFilter, MOST_NOTCHES } from "./filter.js";
 import { drawScene, STRIPES } from "./scene.js";
 
 /** The most error in a bin, over the root mean square of the bins. */
@@ -9,81 +9,106 @@ const [original, spectrum, filtered] = document.querySelectorAll("canvas");
 const [blur, edges, chooser] = document.querySelectorAll("input");
 const [reset] = document.querySelectorAll("button");
 const status = /** @type {HTMLElement} */ (document.getElementById("status"));
-const context =
-  /** @type {CanvasRenderingContext2D} */ (original.getContext("2d", { willReadFrequently: true }));
 
-/** @param {boolean} passed @param {string} text */
-function report(passed, text) {
-  status.className = passed ? "passed" : "failed";
+/** @param {"" | "passed" | "failed"} outcome @param {string} text */
+function report(outcome, text) {
+  status.className = outcome;
   status.textContent = text;
 }
 
-/** Draws the middle square of an image file. @param {File} file */
-async function drawFile(file) {
+/** @param {HTMLCanvasElement} canvas @param {ImageData} image */
+function show(canvas, image) {
+  [canvas.width, canvas.height] = [image.width, image.height];
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+}
+
+/** An image file's pixels, on white. @param {File} file */
+async function readImage(file) {
   const image = await createImageBitmap(file).catch(() => {
     throw new Error(`${file.name} is not an image that this browser can read.`);
   });
-  const side = Math.min(image.width, image.height);
-  const [left, top] = [(image.width - side) / 2, (image.height - side) / 2];
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(image.width, image.height).getContext("2d")
+  );
   context.fillStyle = "white";
-  context.fillRect(0, 0, SIZE, SIZE);
-  context.imageSmoothingQuality = "high";
-  context.drawImage(image, left, top, side, side, 0, 0, SIZE, SIZE);
+  context.fillRect(0, 0, image.width, image.height);
+  context.drawImage(image, 0, 0);
+  return context.getImageData(0, 0, image.width, image.height);
+}
+
+/** A photograph's spectrum passes WebGPU's default limits, so this asks for the largest buffers. */
+async function openDevice() {
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) throw new Error("This page needs WebGPU, and to be served by https or localhost.");
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const device = await adapter.requestDevice({
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+  });
+  device.onuncapturederror = ({ error }) => report("failed", error.message);
+  device.lost.then(({ message }) => report("failed", `The GPU was lost: ${message}`));
+  return device;
 }
 
 async function start() {
-  drawScene(context);
-  const adapter = await navigator.gpu?.requestAdapter();
-  if (!adapter) throw new Error("This page needs WebGPU, and to be served by https or localhost.");
-  const device = await adapter.requestDevice();
-  device.onuncapturederror = ({ error }) => report(false, error.message);
-  device.lost.then(({ message }) => report(false, `The GPU was lost: ${message}`));
-  const filter = await createFilter(device);
-  let notches = [STRIPES[0]];
+  const scene = drawScene();
+  show(original, scene);
+  const device = await openDevice();
+  /** @type {Awaited<ReturnType<typeof createFilter>> | undefined} */
+  let filter;
+  /** @type {number[][]} */
+  let notches = [];
 
-  // At most one frame is on the GPU, so that a slow one does not fall behind the sliders.
-  let [isStale, isDrawing] = [false, false];
-  async function redraw() {
-    isStale = true;
-    if (isDrawing) return;
-    for (isDrawing = true; isStale;) {
-      isStale = false;
-      const highest = blur.valueAsNumber ? SIZE * 2 ** (-blur.valueAsNumber / 14) : Infinity;
-      const images = await filter.apply({
-        highest,
-        lowest: 2 ** (edges.valueAsNumber / 14) - 1,
-        notches,
-      });
-      [spectrum, filtered].forEach((canvas, at) =>
-        canvas.getContext("2d")?.putImageData(images[at], 0, 0)
-      );
-    }
-    isDrawing = false;
+  // Jobs take turns, so an image is never replaced in the middle of a frame.
+  let turn = Promise.resolve();
+  /** @param {() => Promise<void>} job */
+  const enqueue = (job) => turn = turn.then(job).catch((error) => report("failed", error.message));
+
+  async function draw() {
+    const images = await filter?.apply({
+      highest: blur.valueAsNumber ? 2 ** (-blur.valueAsNumber / 14) : Infinity,
+      lowest: (2 ** (edges.valueAsNumber / 14) - 1) / 512,
+      notches,
+    });
+    images?.forEach((image, at) => show([spectrum, filtered][at], image));
   }
 
-  /** @param {string} name */
-  async function load(name) {
-    const { bins, error, changed } = await filter.load(context.getImageData(0, 0, SIZE, SIZE).data);
-    await redraw();
-    const passed = error <= TOLERANCE && changed === 0;
+  // At most one frame waits, so that a slow GPU does not fall behind the sliders.
+  let isWaiting = false;
+  function redraw() {
+    if (isWaiting) return;
+    isWaiting = true;
+    enqueue(() => {
+      isWaiting = false;
+      return draw();
+    });
+  }
+
+  /** @param {string} name @param {ImageData} image @param {number[][]} firstNotches */
+  async function load(name, image, firstNotches) {
+    const size = `${image.width} × ${image.height}`;
+    report("", `Generating kernels for ${size}…`);
+    const next = await createFilter(device, image).catch((error) => {
+      throw new Error(`${name} cannot be transformed. ${error.message}`);
+    });
+    filter?.destroy();
+    [filter, notches] = [next, firstNotches];
+    show(original, image);
+    await draw();
+    const { bins, error, changed } = filter.verdict;
+    const outcome = error <= TOLERANCE && changed === 0 ? "passed" : "failed";
     report(
-      passed,
-      `${name} ${passed ? "passed" : "failed"} the check: ${bins} bins are within ` +
+      outcome,
+      `${name} ${outcome} the check at ${size}: ${bins} bins are within ` +
         `${error.toExponential(1)} of a direct DFT, relative to the spectrum's RMS, and a round ` +
-        `trip changes ${changed} of ${(3 * SIZE * SIZE).toLocaleString("en")} bytes.`,
+        `trip changes ${changed} of ${
+          (3 * image.width * image.height).toLocaleString("en")
+        } bytes.`,
     );
   }
 
   /** @param {File | undefined} file */
-  async function open(file) {
-    if (!file) return;
-    try {
-      await drawFile(file);
-      notches = [];
-      await load(file.name);
-    } catch (error) {
-      report(false, /** @type {Error} */ (error).message);
-    }
+  function open(file) {
+    if (file) enqueue(async () => load(file.name, await readImage(file), []));
   }
 
   blur.oninput = edges.oninput = redraw;
@@ -93,7 +118,7 @@ async function start() {
     redraw();
   };
   spectrum.onclick = ({ offsetX, offsetY }) => {
-    const notch = [offsetX, offsetY].map((at) => (at / spectrum.clientWidth - 0.5) * SIZE);
+    const notch = [offsetX / spectrum.clientWidth - 0.5, offsetY / spectrum.clientHeight - 0.5];
     notches = [...notches, notch].slice(-MOST_NOTCHES);
     redraw();
   };
@@ -103,7 +128,7 @@ async function start() {
     event.preventDefault();
     open(event.dataTransfer?.files[0]);
   };
-  await load("This picture");
+  enqueue(() => load("This picture", scene, [STRIPES[0]]));
 }
 
-start().catch((error) => report(false, error.message));
+start().catch((error) => report("failed", error.message));

@@ -14,8 +14,9 @@ import { shapeFromProblem } from "./release_0_1.js";
  * @typedef {{element: number, step: string, first: string, end: string}} PlaneEntry
  * @typedef {{stride: string, extent: string}} DimensionEntry
  * @typedef {{name: string, least?: number, default?: string, divisor?: number}} LateArgument
- * @typedef {{batch: number, is_single: boolean, in_place: boolean, in: DimensionEntry[],
- *   out: DimensionEntry[], batch_dimensions: number, arguments: LateArgument[],
+ * @typedef {{batch: number, is_single: boolean, in_place: boolean, arena: boolean,
+ *   in_type: string, out_type: string, in: DimensionEntry[], out: DimensionEntry[],
+ *   batch_dimensions: number, arguments: LateArgument[],
  *   frames?: {name: string, count: string}}} ShapeEntry
  * @typedef {{problem: string, target: string, variants: Variant[], extras?: Extra[],
  *   filter?: string, planes: Record<string, PlaneEntry>, shape: ShapeEntry}} PlanEntry

@@ -5,18 +5,25 @@ import { evaluate } from "./formula.js";
 import { checkOverlaps } from "./overlap.js";
 import { callOf, callsOf, sizeRounds } from "./rounds.js";
 import { settle } from "./shape.js";
-import { integer, refuseUnknown, roundUp } from "./support.js";
+import { integer, reachOf, refuseUnknown, roundUp, watched } from "./support.js";
+import { runTyped, snapshot } from "./typed.js";
 
 /** @import { Arrays, Buffers, Place } from "./arrays.js" */
 /** @import { Kernel, Manifest, PlanEntry, Variant } from "./bundle.js" */
 /** @import { Values } from "./formula.js" */
 /** @import { Call } from "./rounds.js" */
 /** @import { Settled, Shape } from "./shape.js" */
+/** @import { Numbers, RunOptions } from "./typed.js" */
 
 /**
  * @typedef {object} Launch
  * @property {(encoder: GPUCommandEncoder) => void} encode Records the transform,
  *   any number of times.
+ *
+ * @typedef {object} PlanOptions
+ * @property {number} [workspaceLimit] The most bytes of workspace for a launch.
+ * @property {string} [schedule] A whole or partial schedule.
+ * @property {Record<string, string>} [functions] Lua texts, by their names in `load=` and `store=`.
  */
 
 const WORKSPACE_ALIGNMENT = 16;
@@ -24,23 +31,9 @@ const WORKSPACE_ALIGNMENT = 16;
 /** @type {(variant: Variant) => Kernel[]} */
 const kernelsOf = (variant) => [...variant.setup ?? [], ...variant.launches];
 
-/**
- * Runs `work`, and turns what WebGPU reports of it into a rejection.
- * @template T
- * @param {GPUDevice} device
- * @param {() => T} work
- */
-async function watched(device, work) {
-  device.pushErrorScope("out-of-memory");
-  device.pushErrorScope("validation");
-  const result = new Promise((/** @type {(value: T) => void} */ resolve) => resolve(work()));
-  const reports = [device.popErrorScope(), device.popErrorScope()];
-  const [outcome] = await Promise.allSettled([result]);
-  const error = (await Promise.all(reports)).find((report) => report);
-  if (error) throw new Error(error.message, { cause: error });
-  if (outcome.status === "rejected") throw outcome.reason;
-  return outcome.value;
-}
+/** @type {(options: PlanOptions) => number} */
+const limitIn = ({ workspaceLimit }) =>
+  integer("workspaceLimit", workspaceLimit ?? Number.MAX_SAFE_INTEGER, 0);
 
 /** One problem's kernels and tables on one device. */
 export class Plan {
@@ -57,22 +50,61 @@ export class Plan {
   #tables = new Map();
   /** @type {GPUBuffer[]} Each larger than the next. Earlier launches still use the smaller. */
   #workspaces = [];
+  /** @type {Bundle | undefined} Kept by a convolution, for its filter's problem. */
+  #bundle;
+  /** @type {Promise<Plan> | undefined} */
+  #filterPlan;
   #isDestroyed = false;
 
   /**
-   * Compiles the kernels and fills the tables.
+   * Generates kernels for a problem and compiles them. The first such call loads the generator.
+   * @overload
+   * @param {GPUDevice} device
+   * @param {string} problem Such as "r2c f32 1080x1920".
+   * @param {PlanOptions} [options]
+   * @returns {Promise<Plan>}
+   */
+  /**
+   * Compiles a bundle's kernels.
+   * @overload
    * @param {GPUDevice} device
    * @param {Bundle} bundle
    * @param {string} [problem] One of `bundle.problems`. Optional if there is only one.
-   * @param {{workspaceLimit?: number}} [options] The most bytes of workspace for a launch.
+   * @param {Pick<PlanOptions, "workspaceLimit">} [options]
    * @returns {Promise<Plan>}
    */
-  static async create(device, bundle, problem, options = {}) {
+  /**
+   * @param {GPUDevice} device
+   * @param {string | Bundle} source
+   * @param {string | PlanOptions} [second]
+   * @param {PlanOptions} [options]
+   * @returns {Promise<Plan>}
+   */
+  static async create(device, source, second, options = {}) {
     if (!device?.createComputePipelineAsync) throw new TypeError("the device must be a GPUDevice");
-    if (!(bundle instanceof Bundle)) throw new TypeError("the bundle must come from Bundle.load");
-    refuseUnknown("option", options, ["workspaceLimit"]);
-    const limit = integer("workspaceLimit", options.workspaceLimit ?? Number.MAX_SAFE_INTEGER, 0);
-    const plan = new Plan(device, planEntry(bundle, problem), limit);
+    if (source instanceof Bundle) {
+      refuseUnknown("option", options, ["workspaceLimit"]);
+      return await Plan.#compiled(device, source, /** @type {string} */ (second), limitIn(options));
+    }
+    if (typeof source !== "string" || typeof second === "string") {
+      throw new TypeError("give a problem's text, or a bundle that must come from Bundle.load");
+    }
+    const given = second ?? {};
+    refuseUnknown("option", given, ["workspaceLimit", "schedule", "functions"]);
+    const limit = limitIn(given);
+    const { generateFor } = await import("./generated.js");
+    return Plan.#compiled(device, await generateFor(device, source, given), undefined, limit);
+  }
+
+  /**
+   * @internal
+   * @param {GPUDevice} device
+   * @param {Bundle} bundle
+   * @param {string | undefined} problem
+   * @param {number} workspaceLimit
+   */
+  static async #compiled(device, bundle, problem, workspaceLimit) {
+    const plan = new Plan(device, planEntry(bundle, problem), workspaceLimit);
     try {
       await plan.#load(bundle);
     } catch (error) {
@@ -86,11 +118,7 @@ export class Plan {
   constructor(device, entry, workspaceLimit) {
     this.#device = device;
     this.#entry = entry;
-    this.#reach = Math.min(
-      device.limits.maxStorageBufferBindingSize,
-      device.limits.maxBufferSize,
-      2 ** 31 - 4,
-    );
+    this.#reach = reachOf(device.limits);
     this.#workspaceLimit = Math.min(workspaceLimit, this.#reach);
     /** @readonly The problem, in its canonical form. */
     this.problem = entry.problem;
@@ -136,10 +164,50 @@ export class Plan {
     return this.#record(shape.values.count ? this.#calls(launch, shape, scale) : []);
   }
 
+  /**
+   * Copies an array to the device, transforms it, and reads the result. Complex values are
+   * interleaved. A planar side is two arrays, [real, imaginary]. The result has the type that
+   * the problem stores.
+   * @template {Numbers | Numbers[]} [Output=Float32Array<ArrayBuffer>]
+   * @param {Numbers | Numbers[]} input
+   * @param {RunOptions} [options]
+   * @returns {Promise<Output>}
+   */
+  async run(input, options = {}) {
+    this.#checkAlive();
+    refuseUnknown("option", options, ["batch", "scale", "extras", "filter"]);
+    const { filter, ...launch } = options;
+    if (filter !== undefined) {
+      if (launch.extras?.spectrum) throw new TypeError("give a filter or its spectrum, not both");
+      // The caller may write to its arrays again as soon as this first waits.
+      input = snapshot(input);
+      const extras = Object.entries(launch.extras ?? {}).map(([name, x]) => [name, snapshot(x)]);
+      const spectrum = await this.#spectrumOf(snapshot(filter));
+      launch.extras = { ...Object.fromEntries(extras), spectrum };
+    } else if (this.filterProblem && !launch.extras?.spectrum) {
+      throw new TypeError(`${this.problem} needs the option \`filter\`, or the extra 'spectrum'`);
+    }
+    const result = await runTyped(this.#device, this, this.#entry, input, launch, "the input");
+    return /** @type {Output} */ (result);
+  }
+
+  /** @param {Numbers} filter */
+  async #spectrumOf(filter) {
+    if (!this.#bundle) throw new TypeError(`${this.problem} takes no filter`);
+    const plan = await (this.#filterPlan ??= Plan.#compiled(
+      this.#device,
+      this.#bundle,
+      this.filterProblem,
+      this.#workspaceLimit,
+    ));
+    return runTyped(this.#device, plan, plan.#entry, filter, {}, "the filter");
+  }
+
   /** Frees the tables and the workspace. Submit what has been encoded first. */
   destroy() {
     this.#isDestroyed = true;
     for (const buffer of [...this.#tables.values(), ...this.#workspaces]) buffer.destroy();
+    this.#filterPlan?.then((plan) => plan.destroy(), () => {});
   }
 
   #checkAlive() {
@@ -178,6 +246,7 @@ export class Plan {
 
   /** @param {Bundle} bundle */
   async #load(bundle) {
+    if (this.filterProblem) this.#bundle = bundle;
     let refusal;
     for (const variant of this.#entry.variants) {
       refusal = this.#refusal(variant, bundle.manifest);

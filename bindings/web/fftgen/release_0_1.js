@@ -8,11 +8,16 @@
 /** @type {(problem: string) => Words} */
 function wordsOf(problem) {
   // The names of functions come last, and may hold spaces.
-  const [kind, , lengths, ...rest] = problem.replace(/ (load|store)=.*/, "").split(" ");
+  const [kind, precision, lengths, ...rest] = problem.replace(/ (load|store)=.*/, "").split(" ");
   const lists = rest.map((word) => word.split("=")).map((
     [name, list = ""],
   ) => [name, list.split(/[x,]/)]);
-  return { ...Object.fromEntries(lists), kind: [kind], lengths: lengths.split("x") };
+  return {
+    ...Object.fromEntries(lists),
+    kind: [kind],
+    precision: [precision],
+    lengths: lengths.split("x"),
+  };
 }
 
 /**
@@ -125,10 +130,14 @@ export function shapeFromProblem(entry) {
     ...["in", "out"].flatMap((side) => lateStrides(entry, words, side)),
   ];
   const hasStrides = Boolean(words["in-strides"] || words["out-strides"]);
+  const typeOf = (/** @type {string} */ side) => String(words[`${side}-type`] ?? words.precision);
   return {
     batch: Number(batch),
     is_single: !words.batch && hasStrides && late.length > 0,
     in_place: Boolean(words["in-place"]),
+    arena: Boolean(words.arena),
+    in_type: typeOf("in"),
+    out_type: typeOf("out"),
     in: input,
     out: output,
     batch_dimensions: counts.length,

@@ -1,4 +1,4 @@
-// Small arithmetic, and checks of the caller's arguments.
+// Small arithmetic, checks of the caller's arguments, and WebGPU's limits and errors.
 
 /** @type {(value: number, multiple: number) => number} */
 export const roundUp = (value, multiple) => Math.ceil(value / multiple) * multiple;
@@ -16,4 +16,26 @@ export function integer(name, value, least = -Infinity) {
 export function refuseUnknown(what, object, known) {
   const key = Object.entries(object).find(([k, v]) => v !== undefined && !known.includes(k))?.[0];
   if (key) throw new TypeError(`unknown ${what} '${key}': expected ${known.join(", ") || "none"}`);
+}
+
+/** @type {(limits: GPUSupportedLimits) => number} The most of one buffer that a kernel can bind. */
+export const reachOf = (limits) =>
+  Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, 2 ** 31 - 4);
+
+/**
+ * Runs `work`, and turns what WebGPU reports of it into a rejection.
+ * @template T
+ * @param {GPUDevice} device
+ * @param {() => T} work
+ */
+export async function watched(device, work) {
+  device.pushErrorScope("out-of-memory");
+  device.pushErrorScope("validation");
+  const result = new Promise((/** @type {(value: T) => void} */ resolve) => resolve(work()));
+  const reports = [device.popErrorScope(), device.popErrorScope()];
+  const [outcome] = await Promise.allSettled([result]);
+  const error = (await Promise.all(reports)).find((report) => report);
+  if (error) throw new Error(error.message, { cause: error });
+  if (outcome.status === "rejected") throw outcome.reason;
+  return outcome.value;
 }

@@ -1,29 +1,15 @@
-// Runs in the browser, and posts each line of TAP to the driver.
+// The tests of bundles, which run in the browser.
 import { testFusion } from "./fusion.js";
 import { testMistakes } from "./mistakes.js";
 import { testOverlap } from "./overlap.js";
-import { testManual, testPage } from "./page.js";
 import { testStored } from "./stored.js";
+import { assert, read, report } from "./support.js";
 import { testTransforms } from "./transforms.js";
+import { testTyped } from "./typed.js";
 
-const say = (/** @type {string} */ body) => fetch("/tap", { method: "POST", body });
+const every = Number(new URL(import.meta.url).searchParams.get("every"));
 
-try {
-  const adapter = await navigator.gpu?.requestAdapter();
-  if (!adapter) throw new Error("the browser has no WebGPU adapter");
-  const device = await adapter.requestDevice();
-  await say(`# ${navigator.userAgent}, on ${adapter.info.architecture}`);
-  let count = 0;
-
-  /** @type {import("./support.js").Test} A test also fails if WebGPU reports an error. */
-  const test = async (name, body) => {
-    device.pushErrorScope("validation");
-    const thrown = await Promise.try(body).then(() => "", (error) => `${error?.stack ?? error}`);
-    const fault = (await device.popErrorScope())?.message ?? thrown;
-    await say(`${fault ? "not ok" : "ok"} ${++count} - ${name}`);
-    if (fault) await say(fault.replace(/^/gm, "# "));
-  };
-  const every = Number(new URLSearchParams(location.search).get("every"));
+await report(async (test, device) => {
   for (const folder of ["/bundles", "/shapeless"]) {
     /** @type {import("./support.js").Test} */
     const named = (name, body) => test(folder === "/bundles" ? name : `no shape: ${name}`, body);
@@ -31,12 +17,22 @@ try {
     await testFusion(named, device, folder, every);
     await testMistakes(named, device, folder);
     await testOverlap(named, device, folder);
+    await testTyped(named, device, folder);
   }
   await testStored(test, device);
-  await testManual(test);
-  if (every === 1) await testPage(test);
-  else await say(`ok ${++count} - the other transforms, and the page # SKIP no FFTGEN_TEST_SLOW`);
-  await say(`1..${count}`);
-} catch (error) {
-  await say(`Bail out! ${error}`);
-}
+
+  await test("the manual's example of a bundle runs", async () => {
+    const { device, spectrum } = await import(`${location.origin}/manual.js`);
+    const values = new Float32Array((await read(device, spectrum)).buffer);
+    const isRight = values.every((x, at) => Math.abs(x - (at % 1026 ? 0 : 1024)) < 1e-3);
+    assert(isRight && values.length === 8 * 1026, "it is not the spectrum of ones");
+  });
+
+  await test("running bundles loads nothing of the generator", () => {
+    const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
+    assert(loaded.some((name) => name.endsWith("/plan.js")), "the browser lists no module");
+    assert(!loaded.some((name) => /generat|wasm/.test(name)), "it was fetched");
+  });
+
+  if (every > 1) return "the other transforms # SKIP no FFTGEN_TEST_SLOW";
+});

@@ -148,3 +148,17 @@ export const mistaken = {
   padded: "c2c f32 8 in-place in-shape=4",
   single: "c2c f32 4 in-strides=?",
 };
+
+/** The bundle for `plan.run`. */
+export const typed = {
+  plain: "c2c f32 4",
+  halves: "c2c f16 4",
+  planar: "c2c f32 4 planar in-place",
+  realInPlace: "r2c f32 4 batch=2 in-place",
+  arena: "c2r f32 4 planar arena",
+  backward: "c2c f32 4 in-strides=-1 out-strides=-1",
+  pixels: "r2c f32 2x2 batch=3 in-type=u8 in-strides=1,8,4",
+  toPixels: "c2r f32 2x2 batch=3 norm=backward out-type=u8 out-strides=1,8,4",
+  frames: "r2c f32 2 signal=? hop=1 load=multiply",
+  convolution: "conv f32 4 in-real filter=2",
+};

@@ -2,16 +2,7 @@
 // the bundle format that the generator's WGSL does not.
 import { Bundle, Plan } from "../fftgen.js";
 import { mistaken } from "./cases.js";
-import { assert, read, storage, submit } from "./support.js";
-
-/** @type {(type: {name: string}, words: string, body: () => unknown) => Promise<void>} */
-async function raises(type, words, body) {
-  const error = await Promise.try(body).then(() => "nothing", (reason) => reason);
-  assert(error.constructor === type && error.message.includes(words), `it raised ${error}`);
-}
-
-/** Hides a value's type, to pass it where it does not belong. @param {unknown} value */
-const wrong = (value) => /** @type {never} */ (value);
+import { assert, raises, read, storage, submit, wrong } from "./support.js";
 
 /**
  * @param {import("./support.js").Test} test
@@ -81,7 +72,7 @@ export async function testMistakes(test, device, folder) {
       () => planWith((m) => m.plans[0].variants[0].requires.shared = 99999),
     ],
     [TypeError, "must be a GPUDevice", () => Plan.create(wrong(navigator.gpu), bundle)],
-    [TypeError, "from Bundle.load", () => Plan.create(device, wrong(source))],
+    [TypeError, "from Bundle.load", () => Plan.create(device, wrong(bundle.manifest))],
     [RangeError, "name a problem", () => Plan.create(device, bundle)],
     [
       RangeError,
