@@ -13,8 +13,9 @@
 /* The length that an axis counts for in the bound. */
 static int64_t bound_length(const problem *bound, int axis) {
     int64_t length = bound->shape[axis];
-    if (bound->kind == KIND_DCT1 || bound->kind == KIND_DST1)
-        return 2 * (bound->kind == KIND_DCT1 ? length - 1 : length + 1);
+    problem_kind kind = problem_axis_kind(bound, axis);
+    if (kind == KIND_DCT1 || kind == KIND_DST1)
+        return 2 * (kind == KIND_DCT1 ? length - 1 : length + 1);
     return problem_is_convolution(bound) ? bound->filter.period[axis] : length;
 }
 

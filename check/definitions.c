@@ -1,4 +1,4 @@
-/* Cosine and sine transforms, convolution and correlation, from their definitions. */
+/* Cosine, sine and Hartley transforms, convolution and correlation, from their definitions. */
 #include "check/definitions.h"
 
 #include <math.h>
@@ -47,17 +47,18 @@ typedef struct {
     bool is_orthogonal;
 } wave;
 
-static wave wave_of(const problem *bound, int64_t length) {
+static wave wave_of(const problem *bound, int axis) {
     /* For each forward transform: 2a, 2b, and m less the length. */
     static const int types[][3] = {
         [KIND_DCT1] = {0, 0, -1}, [KIND_DCT2] = {1, 0, 0}, [KIND_DCT3] = {0, 1, 0},
         [KIND_DCT4] = {1, 1, 0},  [KIND_DST1] = {2, 2, 1}, [KIND_DST2] = {1, 2, 0},
         [KIND_DST3] = {2, 1, 0},  [KIND_DST4] = {1, 1, 0}};
-    const int *type = types[bound->kind];
+    problem_kind kind = problem_axis_kind(bound, axis);
+    const int *type = types[kind];
     return (wave){.twice_a = bound->inverse ? type[1] : type[0],
                   .twice_b = bound->inverse ? type[0] : type[1],
-                  .m = length + type[2],
-                  .is_sine = bound->kind >= KIND_DST1,
+                  .m = bound->shape[axis] + type[2],
+                  .is_sine = kind >= KIND_DST1,
                   .is_orthogonal = bound->norm == NORM_ORTHO};
 }
 
@@ -103,13 +104,28 @@ static fftgen_status wave_axis(const wave *self, exact *data, int64_t outer, int
     return status;
 }
 
+/* y[k] = sum x[j] (cos + sin)(2 pi j k / n), which is its own inverse. */
+static fftgen_status hartley_axis(exact *data, int64_t outer, int64_t length, int64_t inner) {
+    int64_t points = outer * length * inner;
+    for (int64_t i = 0; i < points; i++)
+        data[i].im = 0;
+    TRY(dft_axis(data, outer, length, inner, 1));
+    for (int64_t i = 0; i < points; i++)
+        data[i] = (exact){data[i].re + data[i].im, 0};
+    return FFTGEN_OK;
+}
+
 fftgen_status trigonometric_transform(const problem *bound, exact *data, int64_t count) {
     int64_t inner = shape_points(bound->rank, bound->shape);
     for (int axis = 0; axis < bound->rank; axis++) {
         int64_t length = bound->shape[axis];
-        wave along = wave_of(bound, length);
         inner /= length;
-        TRY(wave_axis(&along, data, count, length, inner));
+        if (problem_axis_kind(bound, axis) == KIND_DHT) {
+            TRY(hartley_axis(data, count, length, inner));
+        } else {
+            wave along = wave_of(bound, axis);
+            TRY(wave_axis(&along, data, count, length, inner));
+        }
         count *= length;
     }
     return FFTGEN_OK;

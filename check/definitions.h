@@ -9,8 +9,8 @@
 /* Transforms every axis of data[count][shape...], unscaled. `sign` is the exponent's. */
 fftgen_status dft_axes(exact *data, int64_t count, int rank, const int64_t *shape, int sign);
 
-/* The problem's cosine or sine transform of the real parts of data[count][shape...]. It is
- * unscaled, but for the end points that `norm=ortho` weighs. */
+/* The problem's cosine, sine and Hartley transforms of the real parts of data[count][shape...]. It
+ * is unscaled, but for the end points that `norm=ortho` weighs. */
 fftgen_status trigonometric_transform(const problem *bound, exact *data, int64_t count);
 
 /* Makes out[count][the mode's lengths...] from in[count][shape...] and filter[channel][...].

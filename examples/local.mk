@@ -8,6 +8,8 @@ endif
 
 if GENERATOR
 tap_helpers += examples/first examples/embedded examples/convolution examples/spectrogram
+tap_helpers += examples/poisson
+examples_poisson_LDADD = libfftgen.la -lm
 examples_convolution_LDADD = libfftgen.la -lm
 examples_spectrogram_LDADD = libfftgen.la -lm
 examples_first_LDADD = libfftgen.la -lm

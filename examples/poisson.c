@@ -1,112 +1,93 @@
-/* Solves Poisson's equation, laplacian(u) = f, on a periodic cube that is spread over MPI ranks,
- * and checks the answer. The spectrum stays transposed, which saves two exchanges.
+/* Solves Poisson's equation, laplacian(u) = f, in a channel with another boundary condition along
+ * each axis, and checks the answer.
  *
- *     cc poisson.c $(pkg-config --cflags --libs fftgen-mpi) -lm -o poisson
- *     mpirun -n 4 ./poisson [DEVICE]
+ *     cc poisson.c $(pkg-config --cflags --libs fftgen) -lm
+ *
+ * Each axis takes the transform whose waves meet its condition. The second difference only scales
+ * such a wave, so the solver is a transform, a division that is fused onto its store, and the
+ * inverse transform.
+ *
+ *     axis  condition                                             kind  wave k turns, per point, by
+ *     x     u = 0, one step beyond each end (Dirichlet)           dst1  pi (k + 1) / (n + 1)
+ *     y     du/dy = 0, half a step beyond each end (Neumann)      dct2  pi k / n
+ *     z     periodic                                              dht   2 pi k / n
  */
-#include <fftgen-mpi.h>
+#include "example.h"
 
-#include <complex.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <fftgen.h>
 
-#define PI 3.14159265358979323846
-#define GRID "48x48x48"
+#define GRID "dst1,dct2,dht f32 15x12x16 norm=backward"
+enum { NX = 15, NY = 12, NZ = 16 };
 
-/* A call fails on every rank or on none, so all of them can leave together. */
-static void require(fftgen_status status) {
-    if (status == FFTGEN_OK)
-        return;
-    fprintf(stderr, "poisson: %s\n", fftgen_error());
-    MPI_Finalize();
-    exit(1);
+static float field[NX][NY][NZ];
+static float waves[NX][NY][NZ];
+static float factors[NX][NY][NZ];
+
+/* The solution, at the grid's points and one step beyond them. The points are 1 apart. */
+static double solution(int x, int y, int z) {
+    if (x < 0 || x == NX)
+        return 0;
+    y = y < 0 ? 0 : y;
+    y = y == NY ? NY - 1 : y;
+    z = (z + NZ) % NZ;
+    return sin(0.3 * x + 0.02 * y * z) + 0.1 * y;
 }
 
-static int64_t points_of(const fftgen_mpi_box *box) {
-    return box->count[0] * box->count[1] * box->count[2];
+static double laplacian(int x, int y, int z) {
+    return solution(x - 1, y, z) + solution(x + 1, y, z) + solution(x, y - 1, z) +
+           solution(x, y + 1, z) + solution(x, y, z - 1) + solution(x, y, z + 1) -
+           6 * solution(x, y, z);
 }
 
-/* The place in the whole grid of a box's point `at`. */
-static int64_t index_of(const fftgen_mpi_box *box, int64_t at, int axis) {
-    return box->start[axis] + at / box->stride[axis] % box->count[axis];
+/* What the second difference multiplies a wave by, if that turns by pi * `turn` for each point. */
+static double eigenvalue(double turn) {
+    return 2 * cos(acos(-1) * turn) - 2;
 }
 
-/* u = sin(x) exp(cos y + cos 2z / 2), whose mean is zero. It gives f as well. */
-static double solution(const fftgen_mpi_box *box, int64_t at, double *f) {
-    double place[3];
-    for (int axis = 0; axis < 3; axis++)
-        place[axis] = 2 * PI * (double)index_of(box, at, axis) / (double)box->shape[axis];
-    double y = place[1];
-    double z = 2 * place[2];
-    double u = sin(place[0]) * exp(cos(y) + cos(z) / 2);
-    *f = u * (-1 + sin(y) * sin(y) - cos(y) + sin(z) * sin(z) - 2 * cos(z));
-    return u;
-}
-
-/* The Laplacian multiplies the wave k by -|k|^2. The last axis has no negative frequencies. */
-static void invert_laplacian(const fftgen_mpi_box *box, double complex *spectrum) {
-    for (int64_t at = 0; at < points_of(box); at++) {
-        double square = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            int64_t k = index_of(box, at, axis);
-            k -= axis < 2 && 2 * k > box->shape[axis] ? box->shape[axis] : 0;
-            square += (double)(k * k);
+static void make_data(void) {
+    for (int x = 0; x < NX; x++) {
+        for (int y = 0; y < NY; y++) {
+            for (int z = 0; z < NZ; z++) {
+                double sum = eigenvalue((x + 1.0) / (NX + 1)) + eigenvalue((double)y / NY) +
+                             eigenvalue(2.0 * z / NZ);
+                factors[x][y][z] = (float)(1 / sum);
+                field[x][y][z] = (float)laplacian(x, y, z);
+            }
         }
-        spectrum[at] = square > 0 ? -spectrum[at] / square : 0;
     }
 }
 
-static double solve(fftgen_mpi_plan *forward, fftgen_mpi_plan *backward) {
-    fftgen_mpi_box space = FFTGEN_MPI_BOX_INIT;
-    fftgen_mpi_box waves = FFTGEN_MPI_BOX_INIT;
-    require(fftgen_mpi_plan_boxes(forward, &space, &waves));
-    double *field = calloc((size_t)points_of(&space) + 1, sizeof *field);
-    double complex *spectrum = calloc((size_t)points_of(&waves) + 1, sizeof *spectrum);
-    if (!field || !spectrum)
-        abort();
-    for (int64_t at = 0; at < points_of(&space); at++)
-        solution(&space, at, &field[at]);
-
-    require(fftgen_mpi_execute_host(forward, field, spectrum));
-    invert_laplacian(&waves, spectrum);
-    require(fftgen_mpi_execute_host(backward, spectrum, field));
-
-    double squares = 0;
-    for (int64_t at = 0; at < points_of(&space); at++) {
-        double f = 0;
-        squares += pow(field[at] - solution(&space, at, &f), 2);
+/* Compares the field with the solution, and gives main's status. */
+static int check_field(void) {
+    double error = 0;
+    double size = 0;
+    for (int x = 0; x < NX; x++) {
+        for (int y = 0; y < NY; y++) {
+            for (int z = 0; z < NZ; z++) {
+                error = hypot(error, field[x][y][z] - solution(x, y, z));
+                size = hypot(size, solution(x, y, z));
+            }
+        }
     }
-    free(field);
-    free(spectrum);
-    MPI_Allreduce(MPI_IN_PLACE, &squares, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    return sqrt(squares / (double)(space.shape[0] * space.shape[1] * space.shape[2]));
+    printf("%s: relative error %.1e\n", GRID, error / size);
+    return error / size < 1e-5 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int main(int argc, char **argv) {
-    int rank = 0;
-    int level = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-
+int main(void) {
+    make_data();
     fftgen_device *device = NULL;
-    fftgen_mpi_plan *forward = NULL;
-    fftgen_mpi_plan *backward = NULL;
-    fftgen_mpi_options options = FFTGEN_MPI_OPTIONS_INIT;
-    require(fftgen_mpi_device_open(MPI_COMM_WORLD, argv[1], &device));
-    options.order = FFTGEN_MPI_TRANSPOSED_OUT;
-    require(fftgen_mpi_plan_create(MPI_COMM_WORLD, device, "r2c f64 " GRID, &options, &forward));
-    options.order = FFTGEN_MPI_TRANSPOSED_IN;
-    require(fftgen_mpi_plan_create(MPI_COMM_WORLD, device, "c2r f64 " GRID " norm=backward",
-                                   &options, &backward));
+    fftgen_plan *forward = NULL;
+    fftgen_plan *backward = NULL;
+    CHECK(fftgen_device_open(NULL, &device));
+    CHECK(fftgen_plan_create(device, GRID " store=multiply", NULL, &forward));
+    CHECK(fftgen_plan_create(device, GRID " inverse", NULL, &backward));
 
-    double error = solve(forward, backward);
-    if (rank == 0)
-        printf("the solution's root-mean-square error is %.1e\n", error);
+    fftgen_extra factor = {.name = "out_factor", .buffer = {factors, 0, 0}};
+    CHECK(fftgen_execute_host_with(forward, field, waves, &factor, 1));
+    CHECK(fftgen_execute_host(backward, waves, field));
 
-    fftgen_mpi_plan_destroy(forward);
-    fftgen_mpi_plan_destroy(backward);
+    fftgen_plan_destroy(forward);
+    fftgen_plan_destroy(backward);
     fftgen_device_close(device);
-    MPI_Finalize();
-    return error < 1e-13 ? 0 : 1;
+    return check_field();
 }

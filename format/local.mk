@@ -15,7 +15,7 @@ libformat_la_SOURCES += \
 	format/problem/private.h format/problem/problem.c format/problem/problem.h \
 	format/problem/public.c format/problem/reader.c format/problem/reader.h \
 	format/problem/sides.c format/problem/strides.c format/problem/sums.c format/problem/words.c \
-	format/problem/words.h
+	format/problem/words.h format/problem/kinds.c
 libformat_la_SOURCES += \
 	format/bundle/bundle.c format/bundle/bundle.h format/bundle/formula.c \
 	format/bundle/formula.h format/bundle/manifest.c format/bundle/manifest.h \

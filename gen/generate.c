@@ -95,7 +95,7 @@ static void print_stem(const problem *task, text *out) {
         text_printf(out, "_%08" PRIx32,
                     (uint32_t)(hash_bytes(HASH_START, words, key.length) >> 32));
     for (size_t i = start; !out->failed && i < out->length; i++)
-        out->data[i] = out->data[i] == ' ' ? '_' : out->data[i];
+        out->data[i] = out->data[i] == ' ' || out->data[i] == ',' ? '_' : out->data[i];
     out->failed |= key.failed;
     text_free(&key);
 }

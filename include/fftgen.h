@@ -345,7 +345,7 @@ FFTGEN_API fftgen_status fftgen_problem_words(const char *problem_text,
 /* What a problem computes, with every default filled in. fftgen_layout says how it is stored. */
 typedef struct fftgen_problem_info {
     size_t size;
-    const char *kind;       /* such as "r2c"; these four are constants */
+    const char *kind; /* such as "r2c", or "r2r" if the axes differ; these four are constants */
     const char *precision;  /* as written */
     const char *arithmetic; /* "f32" or "f64" */
     const char *norm;

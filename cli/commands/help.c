@@ -28,7 +28,9 @@ static const struct {
 
 static const char problem_help[] =
     "\nPROBLEM is text such as 'r2c f64 640x368 batch=32 norm=ortho', or its words as flags:\n"
-    "  --kind K                c2c (default), r2c, c2r, dct1..dct4, dst1..dst4, conv or corr\n"
+    "  --kind K                c2c (default), r2c, c2r, dct1..dct4, dst1..dst4, dht, conv or "
+    "corr;\n"
+    "                          or a dct, dst or dht for each axis, such as dst1,dct2\n"
     "  --precision P           f32 (default), f64, f16 or bf16\n"
     "  --n SHAPE               lengths, row-major, such as 2048 or 1080x1920\n"
     "  --batch COUNTS          batch extents, outermost first, such as 32 or 20x32\n"

@@ -28,10 +28,11 @@ static void infer_types(const run_request *asked, word_set *words) {
         word_set_default(words, "in-type", number_type_name(type));
 }
 
-static int count_axes(const char *shape) {
+/* Of a shape, or of a list of kinds. */
+static int count_axes(const char *list) {
     int count = 1;
-    for (; *shape; shape++)
-        count += *shape == 'x';
+    for (; *list; list++)
+        count += *list == 'x' || *list == ',';
     return count;
 }
 
@@ -43,6 +44,9 @@ static int infer_rank(const run_request *asked) {
         return asked->axis_count;
     if (word_set_get(words, "in-shape"))
         return count_axes(word_set_get(words, "in-shape"));
+    const char *kinds = word_set_get(words, "kind");
+    if (kinds && strchr(kinds, ','))
+        return count_axes(kinds);
     if (word_set_get(words, "filter"))
         return count_axes(word_set_get(words, "filter"));
     if (!asked->filter)

@@ -31,12 +31,7 @@ static fftgen_status check_entries(const problem *self, problem_word word, int c
 static fftgen_status read_shape(const char *value, problem *self) {
     if (!value)
         return error_set(FFTGEN_INVALID, "the problem has no shape, such as 2048 or 640x368");
-    TRY(read_lengths("shape", value, self->shape, &self->rank));
-    for (int axis = 0; self->kind == KIND_DCT1 && axis < self->rank; axis++) {
-        if (self->shape[axis] < 2)
-            return error_set(FFTGEN_INVALID, "dct1 needs lengths of at least 2");
-    }
-    return FFTGEN_OK;
+    return read_lengths("shape", value, self->shape, &self->rank);
 }
 
 static fftgen_status read_batch(const char *value, problem *self) {
@@ -206,11 +201,9 @@ static fftgen_status read_types(const problem_words *words, problem *self) {
 }
 
 static fftgen_status read_options(const problem_words *words, problem *self) {
-    int kind = KIND_C2C;
+    problem_kind kind = self->kind;
     int norm = NORM_NONE;
-    TRY(read_choice(words, WORD_KIND, problem_kind_names, &kind));
     TRY(read_choice(words, WORD_NORM, problem_norm_names, &norm));
-    self->kind = (problem_kind)kind;
     self->norm = (problem_norm)norm;
     self->inverse = words->value[WORD_INVERSE] || kind == KIND_C2R;
     self->planar = words->value[WORD_PLANAR] != NULL;
@@ -312,9 +305,10 @@ static fftgen_status read_frames(const problem_words *words, problem *self) {
 
 fftgen_status problem_read(const problem_words *words, problem *self) {
     memset(self, 0, sizeof *self);
+    TRY(read_shape(words->value[WORD_N], self));
+    TRY(problem_read_kinds(words->value[WORD_KIND], self));
     TRY(read_options(words, self));
     TRY(read_types(words, self));
-    TRY(read_shape(words->value[WORD_N], self));
     TRY(check_combination(words, self));
     TRY(read_batch(words->value[WORD_BATCH], self));
     TRY(read_filter(words, self));

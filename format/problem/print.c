@@ -121,7 +121,8 @@ static void choose_words(problem *self) {
 static void print_words(const problem *self, bool by_base_name, text *out) {
     problem written = *self;
     choose_words(&written);
-    text_printf(out, "%s %s", problem_kind_names[self->kind], scalar_name(self->precision));
+    problem_print_kinds(self, out);
+    text_printf(out, " %s", scalar_name(self->precision));
     print_extents(out, " ", self->shape, self->rank);
     if (written.has_batch)
         print_extents(out, " batch=", self->batch, written_batch_rank(self));

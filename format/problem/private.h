@@ -67,6 +67,10 @@ fftgen_status problem_complete_filter(problem *self);
 int64_t problem_default_period(const problem *self, int axis);
 int64_t problem_mode_length(const problem *self, int axis);
 
+/* Reads the kind, or the list of them, for a problem that has its shape. NULL gives the default. */
+fftgen_status problem_read_kinds(const char *value, problem *self);
+void problem_print_kinds(const problem *self, text *out);
+
 /* Checks the value of `load=` or `store=`, and copies it without quotes. */
 fftgen_status problem_read_functions(const char *word, const char *value, problem_side *side);
 /* Whether the kind, `in-real` or a built-in function makes the output real without `out-real`. */

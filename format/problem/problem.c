@@ -3,18 +3,15 @@
 
 #include <math.h>
 
-const char *const problem_kind_names[] = {"c2c",  "r2c",  "c2r",  "dct1", "dct2", "dct3", "dct4",
-                                          "dst1", "dst2", "dst3", "dst4", "conv", "corr", NULL};
+const char *const problem_kind_names[] = {"c2c",  "r2c",  "c2r",  "dct1", "dct2",
+                                          "dct3", "dct4", "dst1", "dst2", "dst3",
+                                          "dst4", "dht",  "conv", "corr", NULL};
 const char *const problem_norm_names[] = {"none", "backward", "ortho", "forward", NULL};
 const char *const problem_type_names[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64", NULL};
 const char *const problem_precision_names[] = {"f32", "f64", "f16", "bf16", NULL};
 const char *const problem_mode_names[] = {"full", "same", "valid", "causal", "circular", NULL};
 const char *const problem_sum_names[] = {"none", "batch", "root", "overlap", "window", NULL};
 const char *const problem_padding_names[] = {"none", "zeros", "reflect", NULL};
-
-const char *problem_kind_name(problem_kind kind) {
-    return problem_kind_names[kind];
-}
 
 const char *problem_sum_name(problem_sum sum) {
     return problem_sum_names[sum];
@@ -60,11 +57,12 @@ int problem_element_bytes(const problem *self, const problem_side *side) {
 static int64_t logical_length(const problem *self, int axis) {
     if (problem_is_convolution(self))
         return self->filter.period[axis];
-    if (!problem_is_trigonometric(self))
+    problem_kind kind = problem_axis_kind(self, axis);
+    if (!kind_is_trigonometric(kind) || kind == KIND_DHT)
         return self->shape[axis];
-    if (self->kind == KIND_DCT1)
+    if (kind == KIND_DCT1)
         return 2 * (self->shape[axis] - 1);
-    if (self->kind == KIND_DST1)
+    if (kind == KIND_DST1)
         return 2 * (self->shape[axis] + 1);
     return 2 * self->shape[axis];
 }

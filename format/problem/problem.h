@@ -24,6 +24,7 @@ typedef enum {
     KIND_DST2,
     KIND_DST3,
     KIND_DST4,
+    KIND_DHT,
     KIND_CONV,
     KIND_CORR
 } problem_kind;
@@ -82,8 +83,9 @@ typedef struct {
 } problem_frames;
 
 typedef struct {
-    problem_kind kind;
-    scalar_type precision; /* as written: f16 and bf16 are computed in f32 */
+    problem_kind kind;                     /* the first axis's, where they differ */
+    problem_kind axis_kinds[PROBLEM_DIMS]; /* read them with problem_axis_kind */
+    scalar_type precision;                 /* as written: f16 and bf16 are computed in f32 */
     int rank;
     int64_t shape[PROBLEM_DIMS]; /* logical lengths: the real side's, in a real transform */
     int batch_rank;              /* at least 1: with no `batch=` there is one extent, of 1 */
@@ -103,8 +105,14 @@ typedef struct {
     problem_sum sum; /* over the last batch dimension, which then has no stride in the output */
 } problem;
 
+/* The cosine, sine and Hartley transforms, which go from reals to reals. Only these can differ from
+ * one axis to the next. */
+static inline bool kind_is_trigonometric(problem_kind kind) {
+    return kind >= KIND_DCT1 && kind <= KIND_DHT;
+}
+
 static inline bool problem_is_trigonometric(const problem *self) {
-    return self->kind >= KIND_DCT1 && self->kind <= KIND_DST4;
+    return kind_is_trigonometric(self->kind);
 }
 
 static inline bool problem_is_convolution(const problem *self) {
@@ -164,8 +172,10 @@ void problem_stride_name(const problem *self, const problem_side *side, int dim,
  * some to be implied, so formulas take their values from here and not from the extras. */
 bool problem_argument(const problem *bound, const char *name, int64_t *value);
 
-const char *problem_kind_name(problem_kind kind);
 const char *problem_sum_name(problem_sum sum);
+problem_kind problem_axis_kind(const problem *self, int axis);
+/* As it is written, or "r2r" if the axes differ. */
+const char *problem_kind_name(const problem *self);
 const char *scalar_name(scalar_type type);
 int scalar_bytes(scalar_type type);
 /* TYPE_F32 or TYPE_F64. */

@@ -59,7 +59,7 @@ fftgen_status fftgen_problem_describe(const char *problem_text, fftgen_problem_i
     problem parsed;
     TRY(problem_parse(problem_text, &parsed));
     fftgen_problem_info own = {.size = sizeof own,
-                               .kind = problem_kind_name(parsed.kind),
+                               .kind = problem_kind_name(&parsed),
                                .precision = scalar_name(parsed.precision),
                                .arithmetic = scalar_name(problem_arithmetic(&parsed)),
                                .norm = problem_norm_names[parsed.norm],

@@ -90,6 +90,7 @@ static const char *remark_on(const char *word) {
         const char *word;
         const char *remark;
     } remarks[] = {
+        {"r2r", "give the kind of each axis, as in dst1,dct2"},
         {"forward", "a transform is forward unless it says inverse, and norm=forward scales it"},
         {"backward", "the backward transform is 'inverse', and norm=backward scales that"},
         {"out-of-place", "a transform is out of place unless it says in-place"},
@@ -129,7 +130,8 @@ static fftgen_status unknown_word(const char *word) {
 static int classify_bare(const char *word) {
     if (word_is_digit(word[0]) || (word[0] == '-' && word_is_digit(word[1])) || word[0] == '?')
         return WORD_N;
-    if (word_index(word, problem_kind_names) >= 0)
+    bool is_list = strchr(word, ',') && !strchr(word, '=');
+    if (is_list || word_index(word, problem_kind_names) >= 0)
         return WORD_KIND;
     return word_index(word, problem_type_names) >= 0 ? WORD_PRECISION : -1;
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_WORD = 32, MOST_LISTED = 13 };
+enum { LONGEST_WORD = 32, MOST_LISTED = 16 };
 
 bool word_is_ascii(const char *word) {
     for (; *word; word++) {

@@ -25,7 +25,7 @@ static const char *missing_for_side(const problem *task, const problem_side *sid
 
 static const char *missing_for(const problem *task) {
     if (problem_is_trigonometric(task))
-        return "cosine and sine transforms";
+        return "cosine and sine transforms, or Hartley's";
     if (task->frames.hop)
         return "signal=";
     if (task->wraps || task->sum != SUM_NONE)

@@ -84,9 +84,15 @@ static void set_axes(lua_State *lua, const problem_axes *axes) {
 
 static void set_trigonometric(lua_State *lua, const problem *task) {
     lua_newtable(lua);
-    set_integer(lua, "type", trigonometric_type(task));
-    set_boolean(lua, "is_sine", task->kind >= KIND_DST1);
-    set_boolean(lua, "is_orthogonal", task->norm == NORM_ORTHO);
+    for (int axis = 0; axis < task->rank; axis++) {
+        problem_kind kind = computed_kind(task, axis);
+        lua_newtable(lua);
+        if (kind != KIND_DHT)
+            set_integer(lua, "type", (int)(kind - KIND_DCT1) % 4 + 1);
+        set_boolean(lua, "is_sine", kind >= KIND_DST1 && kind <= KIND_DST4);
+        set_boolean(lua, "is_orthogonal", task->norm == NORM_ORTHO);
+        append(lua);
+    }
     lua_setfield(lua, -2, "trigonometric");
 }
 
@@ -122,7 +128,7 @@ void script_push_problem(lua_State *lua) {
     for (int dim = 0; dim < task->batch_rank; dim++)
         batch[dim] = task->batch[dim] ? task->batch[dim] : 1;
     lua_newtable(lua);
-    set_string(lua, "kind", problem_kind_name(task->kind));
+    set_string(lua, "kind", problem_kind_name(task));
     set_string(lua, "arithmetic", scalar_name(problem_arithmetic(task)));
     set_axes(lua, &self->where->axes);
     set_numbers(lua, "batch", batch, task->batch_rank);

@@ -6,10 +6,14 @@
 /* Segments that start on a multiple of this write whole sectors. */
 #define HOP_ALIGNMENT 32
 
-int trigonometric_type(const problem *task) {
-    int type = (int)(task->kind - KIND_DCT1) % 4 + 1;
-    /* Types 2 and 3 are each other's inverses, and types 1 and 4 their own. */
-    return task->inverse && (type == 2 || type == 3) ? 5 - type : type;
+problem_kind computed_kind(const problem *task, int axis) {
+    problem_kind kind = problem_axis_kind(task, axis);
+    /* Types 2 and 3 are each other's inverses. Types 1 and 4, and Hartley's, are their own. */
+    if (task->inverse && (kind == KIND_DCT2 || kind == KIND_DST2))
+        return (problem_kind)(kind + 1);
+    if (task->inverse && (kind == KIND_DCT3 || kind == KIND_DST3))
+        return (problem_kind)(kind - 1);
+    return kind;
 }
 
 bool real_axis_leads(const problem *task) {
@@ -21,10 +25,13 @@ bool real_axis_trails(const problem *task) {
 }
 
 static axis_form form_of(const problem *task, int axis) {
-    static const axis_form by_type[] = {FORM_TO_SPECTRUM, FORM_TO_SPECTRUM, FORM_FROM_SPECTRUM,
-                                        FORM_COMPLEX};
-    if (problem_is_trigonometric(task))
-        return by_type[trigonometric_type(task) - 1];
+    problem_kind kind = computed_kind(task, axis);
+    if (kind == KIND_DCT3 || kind == KIND_DST3)
+        return FORM_FROM_SPECTRUM;
+    if (kind == KIND_DCT4 || kind == KIND_DST4)
+        return FORM_COMPLEX;
+    if (kind_is_trigonometric(kind))
+        return FORM_TO_SPECTRUM;
     if (axis < task->rank - 1)
         return FORM_COMPLEX;
     if (real_axis_leads(task))
@@ -37,11 +44,12 @@ static int64_t length_of(const problem *task, int axis) {
     int64_t n = task->shape[axis];
     if (problem_is_convolution(task))
         return task->filter.period[axis];
-    if (task->kind == KIND_DCT1)
+    problem_kind kind = problem_axis_kind(task, axis);
+    if (kind == KIND_DCT1)
         return 2 * (n - 1);
-    if (task->kind == KIND_DST1)
+    if (kind == KIND_DST1)
         return 2 * (n + 1);
-    return (task->kind == KIND_DCT4 || task->kind == KIND_DST4) && n % 2 == 0 ? n / 2 : n;
+    return (kind == KIND_DCT4 || kind == KIND_DST4) && n % 2 == 0 ? n / 2 : n;
 }
 
 static bool is_idle(const problem *task, int axis) {

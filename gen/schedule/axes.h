@@ -55,7 +55,7 @@ bool real_axis_leads(const problem *task);
 bool real_axis_trails(const problem *task);
 /* Whether a factor of this length is the whole real axis of r2c or c2r. */
 bool is_half_spectrum(const problem_axes *self, int axis, int64_t length);
-/* From 1 to 4: the type that computes a cosine or sine transform, or its inverse. */
-int trigonometric_type(const problem *task);
+/* The kind that computes an axis. It is the axis's own, but in the inverse of type 2 or 3. */
+problem_kind computed_kind(const problem *task, int axis);
 
 #endif

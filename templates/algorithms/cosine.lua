@@ -1,5 +1,5 @@
---- Cosine and sine transforms, each as one Fourier transform V of a sequence v. The first stage
---- gathers v from the samples x as it loads, and the last turns V into the results y.
+--- Cosine, sine and Hartley transforms, each as one Fourier transform V of a sequence v. The first
+--- stage gathers v from the samples x as it loads, and the last turns V into the results y.
 ---
 --- With w = exp(-2 pi i / 4n), and p(j) = min(2j, 2n-1-2j), which goes up through the even indices
 --- and back down through the odd ones:
@@ -10,6 +10,7 @@
 ---     III       w^j (x[j] + i x[n-j])                y[p(k)] = V[k]
 ---     IV, even  w^(2j+1/2) (x[2j] + i x[n-1-2j])     y[2k] - i y[n-1-2k] = 2 w^2k V[k]
 ---     IV, odd   w^2j x[p(j)] (-1)^p(j)               y[k] = Re(2 w^(k+1/2) V[k])
+---     Hartley   x[j]                                 y[n-k] - i y[k] = (1 - i) V[k]
 ---
 --- A sine transform of type II to IV is the cosine transform with one side reversed, and every
 --- other sign on the other side changed.
@@ -154,12 +155,30 @@ local function type_four_odd(n)
   }
 end
 
+---@param n integer
+---@return Mapping
+local function hartley(n)
+  return {
+    samples = function(j) return { { index = j } } end,
+    gather = function(_, _, x) return Complex.new(x[1], 0) end,
+    results = function(k, _, V)
+      local has_mirror = ir.both(ir.less(0, k), ir.less(2 * k, n))
+      return {
+        { index = k, value = V.re - V.im },
+        { index = n - k, value = V.re + V.im, counts = has_mirror },
+      }
+    end,
+  }
+end
+
 ---@param kind Trigonometric
 ---@param n integer
 ---@return Mapping
 local function mapping_for(kind, n)
   local weight = kind.is_orthogonal and ROOT_TWO or 1.0
-  if kind.type == 1 then
+  if not kind.type then
+    return hartley(n)
+  elseif kind.type == 1 then
     return kind.is_sine and sine_one(n) or cosine_one(n, weight)
   elseif kind.type == 4 then
     return n % 2 == 0 and type_four_even(n) or type_four_odd(n)

@@ -162,7 +162,7 @@ function Axis.new(problem, number, spec)
     sides = {},
   }, Axis)
   if problem.trigonometric then
-    self:factor_cosine(spec, form, problem.trigonometric)
+    self:factor_cosine(spec, form, problem.trigonometric[number])
   else
     self:factor(spec.factors, form)
   end

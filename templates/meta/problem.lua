@@ -23,9 +23,9 @@
 ---@field stride_names string[] the launch argument of each, batch first
 ---@field functions string those fused onto it, joined by commas
 
---- A cosine or sine transform. An inverse comes as the type that computes it.
+--- An axis's cosine, sine or Hartley transform. An inverse comes as the type that computes it.
 ---@class Trigonometric
----@field type 1|2|3|4
+---@field type 1|2|3|4|nil nil for Hartley's
 ---@field is_sine boolean
 ---@field is_orthogonal boolean
 
@@ -61,6 +61,6 @@
 ---@field overlaps boolean whether that is one of the last two
 ---@field input Layout
 ---@field output Layout
----@field trigonometric Trigonometric?
+---@field trigonometric Trigonometric[]? by axis
 ---@field filter FilterWords?
 ---@field frames Frames?

@@ -41,7 +41,8 @@ static bool is_close(const exact *found, const exact *expected, int64_t count) {
     return signal > 0 && sqrtl(error / signal) <= TOLERANCE;
 }
 
-static const char *const waves[] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+static const char *const waves[] = {"dct1", "dct2", "dct3", "dct4", "dst1",
+                                    "dst2", "dst3", "dst4", "dht"};
 
 static problem wave_problem(size_t kind, const char *shape, const char *words) {
     text all = {0};
@@ -52,10 +53,10 @@ static problem wave_problem(size_t kind, const char *shape, const char *words) {
 }
 
 #ifdef HAVE_FFTW
-static bool agrees_with_fftw(size_t kind, const char *shape) {
-    static const fftwl_r2r_kind theirs[] = {FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11,
-                                            FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
-    problem bound = wave_problem(kind, shape, "");
+static bool agrees_with_fftw(problem bound) {
+    static const fftwl_r2r_kind theirs[] = {FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01,
+                                            FFTW_REDFT11, FFTW_RODFT00, FFTW_RODFT10,
+                                            FFTW_RODFT01, FFTW_RODFT11, FFTW_DHT};
     int64_t points = reference_points(&bound);
     exact *found = random_array(points, false, 1);
     exact *expected = random_array(points, false, 1);
@@ -63,7 +64,7 @@ static bool agrees_with_fftw(size_t kind, const char *shape) {
     fftwl_r2r_kind kinds[PROBLEM_DIMS];
     for (int axis = 0; axis < bound.rank; axis++) {
         lengths[axis] = (int)bound.shape[axis];
-        kinds[axis] = theirs[kind];
+        kinds[axis] = theirs[problem_axis_kind(&bound, axis) - KIND_DCT1];
     }
     fftwl_plan plan = fftwl_plan_many_r2r(bound.rank, lengths, 1, &expected->re, NULL, 2, 0,
                                           &expected->re, NULL, 2, 0, kinds, FFTW_ESTIMATE);
@@ -82,12 +83,18 @@ static void test_against_fftw(size_t kind) {
     for (int n = kind == 0 ? 2 : 1; n <= 100; n++) {
         text shape = {0};
         text_printf(&shape, "%d", n);
-        wrong += !agrees_with_fftw(kind, text_string(&shape));
+        wrong += !agrees_with_fftw(wave_problem(kind, text_string(&shape), ""));
         text_free(&shape);
     }
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        wrong += !agrees_with_fftw(kind, shapes[i]);
-    tap_check(wrong == 0, "%s agrees with FFTW", waves[kind]);
+        wrong += !agrees_with_fftw(wave_problem(kind, shapes[i], ""));
+    for (size_t other = 0; other < COUNT_OF(waves); other++) {
+        text mixed = {0};
+        text_printf(&mixed, "%s,%s,dht 6x5x4", waves[kind], waves[other]);
+        wrong += !agrees_with_fftw(parsed(text_string(&mixed)));
+        text_free(&mixed);
+    }
+    tap_check(wrong == 0, "%s agrees with FFTW, alone and beside each other kind", waves[kind]);
     fftwl_cleanup();
 }
 #else

@@ -85,6 +85,8 @@ refuses 2 "no axis to add up along" run --sum batch three.npy result
 refuses 2 "needs --extra sum_window=FILE.npy" run --kind c2r --hop 1 --sum window --precision f32 \
     --device "$device" stereo.npy result
 tap_check "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
+tap_check "a list of kinds transforms as many axes" \
+    gives '2, 2' '26 -14 13 -16' --kind dct2,dht 'two filters.npy'
 tap_check "a function sees the whole file's batch index" \
     gives '4, 1' '5 105 205 304' --kind r2c --out-shape 1 --out-real --store 'my gain.lua' \
     --extra gain=0.52 --extra step=100 --batch-bytes 4 stereo.npy

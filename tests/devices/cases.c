@@ -25,6 +25,8 @@ static const char *const large[] = {
     "c2c f32 12288", "c2c f32 55296", "c2c f32 25x25x25", "r2c f32 256x243",
     /* A cosine transform off the power-of-two path. */
     "dct2 f32 34x34",
+    /* Another kind on each axis, in one pass and in several. */
+    "dst1,dct2 f64 511x512", "dht,dct3,dst4 f32 20x33x64 inverse norm=ortho", "dht f32 65536",
     /* The batch as the innermost dimension. */
     "c2c f64 4096 batch=1024 in-strides=1,1028",
     /* The checker's input is not Hermitian, and it proves that the input is left as it was. */
@@ -37,6 +39,7 @@ static const char *const large[] = {
     "c2c f32 320x184 batch=1x15 inverse store=power sum=root"};
 
 static const char *const small[] = {"c2c f32 4x4 batch=7 in-strides=1,28,7",
+                                    "dst1,dht f32 7x12 batch=3",
                                     /* Degenerate shapes, and an empty batch. */
                                     "c2c f32 1", "c2c f32 1x11", "c2c f32 11x1", "c2r f32 8x1",
                                     "c2c f32 1x6 in-strides=0,1", "c2c f32 6 batch=0",

@@ -32,6 +32,7 @@ example() {
 example opencl first
 example opencl embedded
 example opencl convolution
+example opencl poisson
 for kernel in "$source_root"/generated/sample/*.cl; do
     example opencl bare_kernel "${kernel%/*}" "${kernel##*/}"
 done

@@ -127,7 +127,7 @@ fi
 
 if [ -x "$build_root/fftgen-mpi" ]; then
     # The staging folder is put before MPI's own paths too, so they are given again.
-    tap_check "pkg-config builds an MPI program" $cc ${FFTGEN_TEST_MPI_CFLAGS:-} examples/poisson.c \
+    tap_check "pkg-config builds an MPI program" $cc ${FFTGEN_TEST_MPI_CFLAGS:-} examples/poisson_mpi.c \
         $(flags fftgen-mpi) ${FFTGEN_TEST_MPI_LIBS:-} -lm -o poisson
 fi
 

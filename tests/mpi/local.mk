@@ -11,10 +11,10 @@ tests_mpi_ranks_LDFLAGS = -Wl,--wrap=fftgen_buffer_create -Wl,--wrap=mpi_reaches
 tap_helpers += tests/mpi/public
 tests_mpi_public_SOURCES = $(fftgen_mpi_SOURCES)
 tests_mpi_public_LDADD = libfftgen-mpi.la libfftgen.la $(JANSSON_LIBS) $(MPI_LIBS)
-tap_helpers += tests/mpi/garbled examples/poisson
+tap_helpers += tests/mpi/garbled examples/poisson_mpi
 tests_mpi_garbled_SOURCES = tests/mpi/garble.c $(fftgen_mpi_SOURCES)
 tests_mpi_garbled_LDADD = $(fftgen_mpi_LDADD)
-examples_poisson_LDADD = libfftgen-mpi.la libfftgen.la $(MPI_LIBS) -lm
+examples_poisson_mpi_LDADD = libfftgen-mpi.la libfftgen.la $(MPI_LIBS) -lm
 endif
 
 if GENERATOR

@@ -71,7 +71,7 @@ for device in $devices; do
         --ranks 4 --node-ranks 1 --network 0.001 --latency 10 "$@"
     tap_check "$device: the manual's commands run" runs_the_manual "$device"
     tap_check "$device: the example solves Poisson's equation" \
-        ranks 3 "$build_root/examples/poisson" "$device"
+        ranks 3 "$build_root/examples/poisson_mpi" "$device"
 done
 
 [ -z "$devices" ] || tap_check "a refused problem names its rank once" names_the_rank_once

@@ -87,12 +87,12 @@ static void add_shape(maker *self, int most_rank) {
 typedef enum { FAMILY_PLAIN, FAMILY_TRIGONOMETRIC, FAMILY_CONVOLUTION, FAMILY_FRAMES } family;
 
 static const char *draw_kind(maker *self, family drawn) {
-    static const char *const kinds[][8] = {
+    static const char *const kinds[][9] = {
         [FAMILY_PLAIN] = {"c2c", "c2c", "r2c", "c2r"},
-        [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"},
+        [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "dht"},
         [FAMILY_CONVOLUTION] = {"conv", "conv", "corr", "corr"},
         [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "c2r"}};
-    return kinds[drawn][below(self, kinds[drawn][4] ? 8 : 4)];
+    return kinds[drawn][below(self, kinds[drawn][4] ? 9 : 4)];
 }
 
 static void add_plain_words(maker *self, family drawn) {
@@ -104,9 +104,13 @@ static void add_plain_words(maker *self, family drawn) {
     int64_t without_f64 = !self->limits->f64;
     const char *kind = draw_kind(self, drawn);
     bool is_convolution = drawn == FAMILY_CONVOLUTION;
-    text_printf(&self->words, "%s %s", kind,
+    text_printf(&self->words, "%s",
                 precisions[below(self, (int64_t)COUNT_OF(precisions) - 2 * without_f64)]);
     add_shape(self, drawn == FAMILY_FRAMES ? 1 : 4 - is_convolution);
+    text_printf(&self->words, " %s", kind);
+    bool is_mixed = drawn == FAMILY_TRIGONOMETRIC && one_in(self, 2);
+    for (int axis = 1; is_mixed && axis < self->rank; axis++)
+        text_printf(&self->words, ",%s", draw_kind(self, drawn));
     if (!is_convolution && one_in(self, 2))
         text_printf(&self->words, " norm=%s", norms[below(self, COUNT_OF(norms))]);
     for (size_t i = 0; i < COUNT_OF(switches); i++)

@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 static const char *const joins[] = {"launch", "l2", "cluster"};
+static const char *const waves[] = {"dct1", "dct2", "dct3", "dct4", "dst1",
+                                    "dst2", "dst3", "dst4", "dht"};
 static const char *const modes[] = {"full", "same", "valid", "causal", "circular"};
 
 /* The schedule may be NULL, and otherwise has a %s for a join. */
@@ -25,16 +27,24 @@ static void PRINTF_LIKE(4)
 }
 
 static void test_cosine_lengths(void) {
-    for (int kind = 0; kind < 8; kind++) {
+    for (size_t kind = 0; kind < COUNT_OF(waves); kind++) {
         sweep tally = {0};
-        char name[8];
-        (void)snprintf(name, sizeof name, "d%ct%d", kind < 4 ? 'c' : 's', kind % 4 + 1);
+        const char *name = waves[kind];
         for (int n = kind == 0 ? 2 : 1; n <= (tap_full() ? 300 : 9); n++) {
             if (tap_in_shard((size_t)n))
                 add(&tally, NULL, NULL, "%s f64 %d %s", name, n, n % 3 ? "norm=ortho" : "inverse");
         }
         sweep_report(&tally, name);
     }
+}
+
+static void test_mixed_kinds(void) {
+    static const char *const options[] = {"", "inverse norm=backward", "norm=ortho", "in-place"};
+    sweep tally = {0};
+    for (size_t i = 0; i < COUNT_OF(waves) * COUNT_OF(waves); i++)
+        add(&tally, NULL, NULL, "%s,%s f64 %zux%zu %s", waves[i / COUNT_OF(waves)],
+            waves[i % COUNT_OF(waves)], 2 + i % 5, 2 + i % 7, options[i % COUNT_OF(options)]);
+    sweep_report(&tally, "every pair of kinds");
 }
 
 static void test_cosine_passes(void) {
@@ -44,6 +54,8 @@ static void test_cosine_passes(void) {
         {"dct3 12x20", "4x3;5x4 axes=0,0 / axes=1 lag=2 / join=%s axes=1"},
         {"dst4 12x15", "2x3;5x3 axes=1 lag=2 / join=%s axes=1 / axes=0 lag=2 / join=%s axes=0"},
         {"dct1 7x11", "4x3;5x4 axes=1 lag=2 / join=%s axes=1 / axes=0,0"},
+        {"dct3,dht 12x20", "4x3;5x4 axes=0,0 / axes=1 lag=2 / join=%s axes=1"},
+        {"dst1,dct4 5x15", "4x3;5x3 axes=1 lag=2 / join=%s axes=1 / axes=0 lag=2 / join=%s axes=0"},
         {"dst2 3x11",
          "3;bluestein(11:4x5) axes=0 / axes=1 lag=2 / join=%s axes=1 / join=%s axes=1"}};
     static const char *const layouts[] = {"", "in-place", "out-type=f64", "in-shape=2x9"};
@@ -146,6 +158,7 @@ static void test_frames(void) {
 int main(int argc, char **argv) {
     tap_start(argc, argv);
     test_cosine_lengths();
+    test_mixed_kinds();
     test_cosine_passes();
     test_pairings();
     test_modes();

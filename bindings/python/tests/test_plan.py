@@ -9,6 +9,7 @@ import threading
 
 import numpy as np
 import pytest
+import scipy.fft
 
 import fftgen
 from accuracy import assert_close, uniform
@@ -40,6 +41,29 @@ def test_planar_sides_are_pairs(device):
     real, imag = Plan("c2c 16 planar")((x.real, x.imag))
     assert_close(real + 1j * imag, np.fft.fft(x))
     assert_close(Plan("c2r 30 planar")((x.real, x.imag)), 30 * np.fft.irfft(x))
+
+
+def along_one_axis(kind, x, axis, inverse, norm):
+    if kind == "dht":
+        spectrum = (scipy.fft.ifft if inverse else scipy.fft.fft)(x, axis=axis, norm=norm)
+        return spectrum.real + (spectrum.imag if inverse else -spectrum.imag)
+    return getattr(scipy.fft, "i" * inverse + kind[:3])(x, int(kind[3]), axis=axis, norm=norm)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "inverse", "norm"),
+    [
+        ("dst1,dct2,dht", False, "backward"),
+        ("dct3,dht,dst2", True, "ortho"),
+        ("dst4,dct1,dst3", True, "backward"),
+    ],
+)
+def test_each_axis_may_have_its_own_kind(device, kinds, inverse, norm):
+    x = uniform((2, 5, 6, 8), np.float32)
+    expected = x.astype(np.float64)
+    for axis, kind in enumerate(kinds.split(","), 1):
+        expected = along_one_axis(kind, expected, axis, inverse, norm)
+    assert_close(Plan(f"{kinds} 5x6x8 norm={norm} {'inverse' * inverse}")(x), expected)
 
 
 def test_complex_integers_have_a_last_dimension_of_two(device):
