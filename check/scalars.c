@@ -15,6 +15,10 @@ static const struct {
     [TYPE_I8] = {INT8_MIN, INT8_MAX, 0, 0},
     [TYPE_U8] = {0, UINT8_MAX, 0, 0},
     [TYPE_I16] = {INT16_MIN, INT16_MAX, 0, 0},
+    [TYPE_U16] = {0, UINT16_MAX, 0, 0},
+    [TYPE_I32] = {INT32_MIN, INT32_MAX, 0, 0},
+    [TYPE_I4] = {-8, 7, 0, 0},
+    [TYPE_U4] = {0, 15, 0, 0},
     [TYPE_F16] = {-65504, 65504, 11, -13},
     [TYPE_BF16] = {-0x1.fep127, 0x1.fep127, 8, FLT_MIN_EXP},
     [TYPE_F32] = {-FLT_MAX, FLT_MAX, FLT_MANT_DIG, FLT_MIN_EXP},
@@ -62,14 +66,41 @@ long double random_scalar(scalar_type type, uint64_t counter) {
     return lowest + floorl(unit * (scalar_clamp(type, INFINITY) + 1 - lowest));
 }
 
+/* Of two packed parts, the one with the even index is the high half of their byte. */
+static int nibble_shift(int64_t index) {
+    return index % 2 == 0 ? 4 : 0;
+}
+
+static int64_t nibble_byte(int64_t index) {
+    return (index % 2 == 0 ? index : index - 1) / 2;
+}
+
+static int nibble_read(scalar_type type, const uint8_t *plane, int64_t index) {
+    int bits = plane[nibble_byte(index)] >> nibble_shift(index) & 15;
+    return type == TYPE_I4 && bits >= 8 ? bits - 16 : bits;
+}
+
+static void nibble_write(uint8_t *plane, int64_t index, int value) {
+    uint8_t *byte = &plane[nibble_byte(index)];
+    int shift = nibble_shift(index);
+    *byte = (uint8_t)((*byte & ~(15 << shift)) | (value & 15) << shift);
+}
+
 long double scalar_read(scalar_type type, const void *plane, int64_t index) {
     switch (type) {
+    case TYPE_I4:
+    case TYPE_U4:
+        return nibble_read(type, plane, index);
     case TYPE_I8:
         return ((const int8_t *)plane)[index];
     case TYPE_U8:
         return ((const uint8_t *)plane)[index];
     case TYPE_I16:
         return ((const int16_t *)plane)[index];
+    case TYPE_U16:
+        return ((const uint16_t *)plane)[index];
+    case TYPE_I32:
+        return ((const int32_t *)plane)[index];
     case TYPE_F16:
     case TYPE_BF16:
         return half_value(type, ((const uint16_t *)plane)[index]);
@@ -83,6 +114,10 @@ long double scalar_read(scalar_type type, const void *plane, int64_t index) {
 void scalar_write(scalar_type type, void *plane, int64_t index, long double value) {
     value = scalar_round(type, value);
     switch (type) {
+    case TYPE_I4:
+    case TYPE_U4:
+        nibble_write(plane, index, (int)value);
+        break;
     case TYPE_I8:
         ((int8_t *)plane)[index] = (int8_t)value;
         break;
@@ -91,6 +126,12 @@ void scalar_write(scalar_type type, void *plane, int64_t index, long double valu
         break;
     case TYPE_I16:
         ((int16_t *)plane)[index] = (int16_t)value;
+        break;
+    case TYPE_U16:
+        ((uint16_t *)plane)[index] = (uint16_t)value;
+        break;
+    case TYPE_I32:
+        ((int32_t *)plane)[index] = (int32_t)value;
         break;
     case TYPE_F16:
     case TYPE_BF16:

@@ -384,7 +384,7 @@ typedef enum fftgen_side { FFTGEN_INPUT = 0, FFTGEN_OUTPUT = 1 } fftgen_side;
  * short-time transform's input is [batch..., samples], and its output [batch..., frames, bins]. */
 typedef struct fftgen_layout {
     size_t size;
-    const char *type; /* of a stored scalar, such as "f32" or "i16"; a constant */
+    const char *type; /* of a stored scalar, such as "f32", "i16" or "i4"; a constant */
     int32_t is_complex;
     int32_t planes;        /* 2 if it is complex and planar, or else 1 */
     int32_t element_bytes; /* in one plane */

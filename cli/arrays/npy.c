@@ -271,6 +271,8 @@ fftgen_status npy_create(const char *path, const array *like, npy_file *self) {
     number_type *type = &self->array.type;
     if (type->family == FAMILY_BFLOAT || (type->is_complex && type->bytes < 4))
         *type = number_type_of("f32", type->is_complex);
+    else if (type->is_complex && number_is_integer(*type))
+        *type = number_type_of("f64", true);
     int64_t bytes = 0;
     TRY(lay_out(&self->array, false, &bytes));
     npy_header header;

@@ -10,12 +10,19 @@ static const struct {
     const char *name;
     number_family family;
     int bytes;
-} stored_types[] = {{"i8", FAMILY_SIGNED, 1}, {"u8", FAMILY_UNSIGNED, 1}, {"i16", FAMILY_SIGNED, 2},
-                    {"f16", FAMILY_FLOAT, 2}, {"bf16", FAMILY_BFLOAT, 2}, {"f32", FAMILY_FLOAT, 4},
-                    {"f64", FAMILY_FLOAT, 8}};
+} stored_types[] = {
+    {"i8", FAMILY_SIGNED, 1},    {"u8", FAMILY_UNSIGNED, 1}, {"i16", FAMILY_SIGNED, 2},
+    {"u16", FAMILY_UNSIGNED, 2}, {"i32", FAMILY_SIGNED, 4},  {"f16", FAMILY_FLOAT, 2},
+    {"bf16", FAMILY_BFLOAT, 2},  {"f32", FAMILY_FLOAT, 4},   {"f64", FAMILY_FLOAT, 8}};
 enum { STORED_TYPES = sizeof stored_types / sizeof *stored_types };
 
+bool number_name_is_packed(const char *name) {
+    return name && (strcmp(name, "i4") == 0 || strcmp(name, "u4") == 0);
+}
+
 number_type number_type_of(const char *name, bool is_complex) {
+    if (number_name_is_packed(name))
+        return (number_type){FAMILY_UNSIGNED, 1, false, false};
     int i = 0;
     while (i + 1 < STORED_TYPES && strcmp(name, stored_types[i].name) != 0)
         i++;
@@ -69,17 +76,19 @@ double number_read(number_type type, const unsigned char *from) {
     }
 }
 
-/* For integers of 1 or 2 bytes. */
-static int saturate(number_type type, double value) {
-    int count = 1 << 8 * type.bytes;
-    int least = type.family == FAMILY_SIGNED ? -count / 2 : 0;
-    return isnan(value) ? 0 : (int)rint(fmin(fmax(value, least), least + count - 1));
+/* For integers of up to 4 bytes. */
+static int64_t saturate(number_type type, double value) {
+    double count = ldexp(1, 8 * type.bytes);
+    double least = type.family == FAMILY_SIGNED ? -count / 2 : 0;
+    return isnan(value) ? 0 : (int64_t)rint(fmin(fmax(value, least), least + count - 1));
 }
 
 void number_write(number_type type, unsigned char *to, double value) {
     number stored = {{0}};
     if (type.bytes == 8)
         stored.f64 = value;
+    else if (type.bytes == 4 && number_is_integer(type))
+        stored.u32 = (uint32_t)saturate(type, value);
     else if (type.bytes == 4)
         stored.f32 = (float)value;
     else if (!number_is_integer(type))

@@ -13,7 +13,10 @@ typedef struct {
     bool swapped; /* its byte order is not the host's */
 } number_type;
 
-/* `name` is one of a problem's stored types, such as "i16". */
+/* Whether a stored type packs a complex sample into a byte. `name` may be NULL. */
+bool number_name_is_packed(const char *name);
+/* `name` is one of a problem's stored types, such as "i16". Only the device takes a packed sample
+ * apart, so here it is an unsigned byte. */
 number_type number_type_of(const char *name, bool is_complex);
 /* NULL if no problem can store numbers like these. */
 const char *number_type_name(number_type type);

@@ -67,6 +67,7 @@ static fftgen_status read_request(run_state *self) {
     run_request *asked = &self->asked;
     asked->has_text = given->operand_count > 2;
     asked->has_bundle = given->flags[FLAG_BUNDLE] != NULL;
+    asked->is_general = given->options.general;
     asked->input = self->input.array;
     if (given->filter) {
         TRY(npy_open(given->filter, &self->filter));

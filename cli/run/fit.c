@@ -141,6 +141,16 @@ static fftgen_status view_by_strides(const run_request *asked, bool has_batch, f
     return FFTGEN_OK;
 }
 
+/* The file's bytes go to the device as they are, whether it calls them signed or not. */
+static fftgen_status view_as_packed(fitting *self) {
+    if (self->source.type.bytes != 1)
+        return error_set(FFTGEN_INVALID,
+                         "in-type=%s needs a file of uint8 or int8, with one sample in each byte",
+                         self->task.in.type);
+    self->source.type = number_type_of(self->task.in.type, false);
+    return FFTGEN_OK;
+}
+
 static fftgen_status match_batch(const run_request *asked, fitting *self) {
     const task planned = self->task;
     int64_t items = array_count(&self->source, self->source.rank - side_item_dims(&planned.in));
@@ -169,6 +179,8 @@ fftgen_status fit_problem(const run_request *asked, const word_set *words, fit_m
         TRY(view_by_strides(asked, word_set_get(words, "batch") != NULL, self));
     else
         TRY(fit_input_axes(asked, self->task.info.rank, &self->source, self->order));
+    if (number_name_is_packed(self->task.in.type))
+        TRY(view_as_packed(self));
     if (manner == FIT_EXACTLY)
         TRY(match_lengths(self, self->task.info.rank));
     TRY(fit_channels(asked, words, self));

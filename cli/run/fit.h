@@ -8,6 +8,7 @@
 typedef struct {
     word_set words;
     bool has_text; /* some of the words came as text, and not as flags */
+    bool is_general;
     bool has_bundle;
     int axes[FFTGEN_MOST_DIMS]; /* of the input, from 0 */
     int axis_count;             /* 0 without --axes */

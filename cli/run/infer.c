@@ -15,16 +15,18 @@ void infer_norm(word_set *words) {
 }
 
 /* Supplies the precision and the input's type from the file. Numbers that are narrower than the
- * precision go to the device as they are. Others are converted on the host. */
+ * precision go to the device as they are, unless its kernels are the general ones. Others are
+ * converted on the host. */
 static void infer_types(const run_request *asked, word_set *words) {
     number_type type = asked->input.type;
     bool is_short_float = type.family == FAMILY_FLOAT && type.bytes < 8;
     word_set_default(words, "precision", is_short_float ? "f32" : "f64");
-    if (word_set_get(words, "in-place"))
+    if (word_set_get(words, "in-place") || number_name_is_packed(word_set_get(words, "in-type")))
         return;
     if (!type.is_complex && !(asked->filter && asked->filter->type.is_complex))
         word_set_put(words, "in-real", "");
-    if (type.bytes < number_type_of(word_set_get(words, "precision"), false).bytes)
+    if (!asked->is_general &&
+        type.bytes < number_type_of(word_set_get(words, "precision"), false).bytes)
         word_set_default(words, "in-type", number_type_name(type));
 }
 

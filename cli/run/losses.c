@@ -35,7 +35,9 @@ fftgen_status check_range(const array *file, const char *what, number_type type)
 }
 
 static bool is_narrow(const char *type, const task *self) {
-    return number_type_of(type, false).bytes < number_type_of(self->info.arithmetic, false).bytes;
+    number_type stored = number_type_of(type, false);
+    return number_is_integer(stored) ||
+           stored.bytes < number_type_of(self->info.arithmetic, false).bytes;
 }
 
 /* The word that sets a side's type: `own_word`, unless the type just follows the precision. */
@@ -61,7 +63,15 @@ static fftgen_status check_conversion(const array *file, const char *what, const
 }
 
 fftgen_status check_input(const run_request *asked, const task *self) {
-    return check_conversion(&asked->input, "the input", self->in.type, self, &asked->words);
+    const char *name = self->in.type;
+    if (number_name_is_packed(name) && !is_said(name, "in-type", &asked->words))
+        return error_set(FFTGEN_INVALID,
+                         "the bundle takes each byte as a packed complex sample: give --in-type %s "
+                         "if the input holds those",
+                         name);
+    if (number_name_is_packed(name))
+        return FFTGEN_OK;
+    return check_conversion(&asked->input, "the input", name, self, &asked->words);
 }
 
 /* The filter problem takes numbers of the convolution's precision. */

@@ -197,6 +197,13 @@ static fftgen_status read_types(const problem_words *words, problem *self) {
     TRY(read_choice(words, WORD_OUT_TYPE, problem_type_names, &out));
     self->in.type = (scalar_type)in;
     self->out.type = (scalar_type)out;
+    if (scalar_is_packed(self->out.type))
+        return error_set(FFTGEN_INVALID, "only the input may be stored as %s",
+                         scalar_name(self->out.type));
+    if (scalar_is_packed(self->in.type) && (!self->in.is_complex || self->planar))
+        return error_set(FFTGEN_INVALID,
+                         "in-type=%s packs a complex sample into each byte, but the input is %s",
+                         scalar_name(self->in.type), self->in.is_complex ? "planar" : "real");
     return FFTGEN_OK;
 }
 

@@ -7,7 +7,8 @@ const char *const problem_kind_names[] = {"c2c",  "r2c",  "c2r",  "dct1", "dct2"
                                           "dct3", "dct4", "dst1", "dst2", "dst3",
                                           "dst4", "dht",  "conv", "corr", NULL};
 const char *const problem_norm_names[] = {"none", "backward", "ortho", "forward", NULL};
-const char *const problem_type_names[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64", NULL};
+const char *const problem_type_names[] = {"i8",   "u8",  "i16", "u16", "i32", "f16",
+                                          "bf16", "f32", "f64", "i4",  "u4",  NULL};
 const char *const problem_precision_names[] = {"f32", "f64", "f16", "bf16", NULL};
 const char *const problem_mode_names[] = {"full", "same", "valid", "causal", "circular", NULL};
 const char *const problem_sum_names[] = {"none", "batch", "root", "overlap", "window", NULL};
@@ -22,7 +23,9 @@ const char *scalar_name(scalar_type type) {
 }
 
 int scalar_bytes(scalar_type type) {
-    static const int bytes[] = {1, 1, 2, 2, 2, 4, 8};
+    static const int bytes[] = {[TYPE_I8] = 1,  [TYPE_U8] = 1,  [TYPE_I16] = 2,  [TYPE_U16] = 2,
+                                [TYPE_I32] = 4, [TYPE_F16] = 2, [TYPE_BF16] = 2, [TYPE_F32] = 4,
+                                [TYPE_F64] = 8, [TYPE_I4] = 1,  [TYPE_U4] = 1};
     return bytes[type];
 }
 
@@ -50,7 +53,8 @@ int problem_planes(const problem *self, const problem_side *side) {
 }
 
 int problem_element_bytes(const problem *self, const problem_side *side) {
-    return scalar_bytes(side->type) * (side->is_complex && !self->planar ? 2 : 1);
+    bool has_two = side->is_complex && !self->planar && !scalar_is_packed(side->type);
+    return scalar_bytes(side->type) * (has_two ? 2 : 1);
 }
 
 /* The length that an axis adds to the norm: that of the Fourier transform which it equals. */

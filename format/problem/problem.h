@@ -32,7 +32,25 @@ typedef enum { MODE_FULL, MODE_SAME, MODE_VALID, MODE_CAUSAL, MODE_CIRCULAR } pr
 typedef enum { PAD_NONE, PAD_ZEROS, PAD_REFLECT } problem_padding;
 typedef enum { SUM_NONE, SUM_BATCH, SUM_ROOT, SUM_OVERLAP, SUM_WINDOW } problem_sum;
 typedef enum { NORM_NONE, NORM_BACKWARD, NORM_ORTHO, NORM_FORWARD } problem_norm;
-typedef enum { TYPE_I8, TYPE_U8, TYPE_I16, TYPE_F16, TYPE_BF16, TYPE_F32, TYPE_F64 } scalar_type;
+typedef enum {
+    TYPE_I8,
+    TYPE_U8,
+    TYPE_I16,
+    TYPE_U16,
+    TYPE_I32,
+    TYPE_F16,
+    TYPE_BF16,
+    TYPE_F32,
+    TYPE_F64,
+    /* A byte holds a complex sample, with the real part in its high half. The templates take those
+     * apart, so the IR never meets these types. */
+    TYPE_I4,
+    TYPE_U4
+} scalar_type;
+
+static inline bool scalar_is_packed(scalar_type type) {
+    return type == TYPE_I4 || type == TYPE_U4;
+}
 
 /* The part of an axis that is stored: `head` indices from `start` on, then the last `tail`. An
  * input's head may pass the end of the axis; what lies beyond is never read, unless it wraps. */
@@ -177,6 +195,7 @@ problem_kind problem_axis_kind(const problem *self, int axis);
 /* As it is written, or "r2r" if the axes differ. */
 const char *problem_kind_name(const problem *self);
 const char *scalar_name(scalar_type type);
+/* For a packed type, those of both parts together. */
 int scalar_bytes(scalar_type type);
 /* TYPE_F32 or TYPE_F64. */
 scalar_type problem_arithmetic(const problem *self);

@@ -115,7 +115,7 @@ static fftgen_status unknown_word(const char *word) {
     if (word_index(word, problem_mode_names) >= 0)
         return error_set(FFTGEN_INVALID, "unknown word '%s'; did you mean 'mode=%s'?", word, word);
     const char *const *lists[] = {problem_kind_names, problem_precision_names, problem_word_names};
-    enum { KINDS = KIND_CORR + 1, TYPES = TYPE_F64 + 1 };
+    enum { KINDS = KIND_CORR + 1, TYPES = TYPE_U4 + 1 };
     const char *choices[KINDS + TYPES + WORD_COUNT + 1];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -124,7 +124,7 @@ static bool is_respelt(const char *a, const char *b) {
     }
 }
 
-/* A word that is short, or has a digit, is a name such as u16 or dct5. Its neighbours are other
+/* A word that is short, or has a digit, is a name such as u32 or dct5. Its neighbours are other
  * things, and not better spellings. */
 static size_t slips_allowed(const char *word) {
     size_t length = strlen(word + strspn(word, "-"));

@@ -111,6 +111,11 @@ static int minimum(lua_State *lua) {
     return apply(lua, IR_INT, build_minimum);
 }
 
+static int floor_of(lua_State *lua) {
+    ir_node *value = script_node(lua, 1, IR_REAL);
+    return script_push(lua, build_call(script_builder(lua), CALL_FLOOR, value, value));
+}
+
 static int less(lua_State *lua) {
     return apply(lua, IR_INT, build_less);
 }
@@ -240,19 +245,13 @@ void script_open_values(lua_State *lua) {
     static const luaL_Reg operators[] = {
         {"__add", add},       {"__sub", subtract},     {"__unm", negate}, {"__mul", multiply},
         {"__idiv", quotient}, {"__mod", remainder_of}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"minimum", minimum},
-                                         {"within", within},
-                                         {"less", less},
-                                         {"equal", equal},
-                                         {"both", both},
-                                         {"negation", negation},
-                                         {"select", select_value},
-                                         {"root", root},
-                                         {"ratio", ratio},
-                                         {"square_root", square_root},
-                                         {"is_zero", is_zero},
-                                         {"formula", formula},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"minimum", minimum},     {"within", within},
+                                         {"less", less},           {"equal", equal},
+                                         {"both", both},           {"negation", negation},
+                                         {"select", select_value}, {"root", root},
+                                         {"ratio", ratio},         {"square_root", square_root},
+                                         {"is_zero", is_zero},     {"floor", floor_of},
+                                         {"formula", formula},     {NULL, NULL}};
     lua_pushlightuserdata(lua, NULL);
     luaL_newlib(lua, operators);
     lua_setmetatable(lua, -2);

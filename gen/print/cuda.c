@@ -10,6 +10,10 @@ static void define_conversions(printer *self, const cuda_intrinsics *own, scalar
         [TYPE_I8] = "return x == x ? max(-128, min(127, (int)rint(x))) : 0;",
         [TYPE_U8] = "return x == x ? max(0, min(255, (int)rint(x))) : 0;",
         [TYPE_I16] = "return x == x ? max(-32768, min(32767, (int)rint(x))) : 0;",
+        [TYPE_U16] = "return x == x ? max(0, min(65535, (int)rint(x))) : 0;",
+        [TYPE_I32] = "if (x >= 2147483647 || x <= -2147483647 - 1)\n"
+                     "        return x > 0 ? 2147483647 : -2147483647 - 1;\n"
+                     "    return x == x ? (int)rint(x) : 0;",
         [TYPE_F16] = own->to_f16,
         [TYPE_BF16] = "unsigned bits = __float_as_uint(x);\n"
                       "    return x == x ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fc0;"};
@@ -111,6 +115,8 @@ const dialect cuda_dialect = {
     .formats = {[TYPE_I8] = {"signed char", "char2", NULL, "to_i8($a)"},
                 [TYPE_U8] = {"unsigned char", "uchar2", NULL, "to_u8($a)"},
                 [TYPE_I16] = {"short", "short2", NULL, "to_i16($a)"},
+                [TYPE_U16] = {"unsigned short", "ushort2", NULL, "to_u16($a)"},
+                [TYPE_I32] = {"int", "int2", NULL, "to_i32($a)"},
                 [TYPE_F16] = {"unsigned short", "ushort2", "from_f16($a)", "to_f16($a)"},
                 [TYPE_BF16] = {"unsigned short", "ushort2", "from_bf16($a)", "to_bf16($a)"},
                 [TYPE_F32] = {"float", "float2", NULL, NULL},

@@ -80,6 +80,8 @@ const dialect opencl_dialect = {
     .formats = {[TYPE_I8] = {"char", "char2", NULL, "convert_char_sat_rte($a)"},
                 [TYPE_U8] = {"uchar", "uchar2", NULL, "convert_uchar_sat_rte($a)"},
                 [TYPE_I16] = {"short", "short2", NULL, "convert_short_sat_rte($a)"},
+                [TYPE_U16] = {"ushort", "ushort2", NULL, "convert_ushort_sat_rte($a)"},
+                [TYPE_I32] = {"int", "int2", NULL, "convert_int_sat_rte($a)"},
                 [TYPE_F16] = {"float", "float2", "$A", "$A"},
                 [TYPE_BF16] = {"ushort", "ushort2", "as_float((uint)$A << 16)", "to_bf16($a)"},
                 [TYPE_F32] = {"float", "float2", NULL, NULL},

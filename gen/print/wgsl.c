@@ -22,12 +22,19 @@ static void define_conversions(printer *self, scalar_type type) {
     static const char *const decoders[] = {"f32(extractBits(bitcast<i32>(x), 0u, 8u))",
                                            "f32(x & 0xffu)",
                                            "f32(extractBits(bitcast<i32>(x), 0u, 16u))",
-                                           "unpack2x16float(x).x", "bitcast<f32>(x << 16u)"};
+                                           "f32(x & 0xffffu)",
+                                           "f32(bitcast<i32>(x))",
+                                           "unpack2x16float(x).x",
+                                           "bitcast<f32>(x << 16u)"};
     static const char *const encoders[] = {
         "select(bitcast<u32>(i32(clamp(round(x), -128.0, 127.0))) & 0xffu, 0u, size > 0x7f800000u)",
         "select(u32(clamp(round(x), 0.0, 255.0)), 0u, size > 0x7f800000u)",
         "select(bitcast<u32>(i32(clamp(round(x), -32768.0, 32767.0))) & 0xffffu, 0u,\n"
         "                  size > 0x7f800000u)",
+        "select(u32(clamp(round(x), 0.0, 65535.0)), 0u, size > 0x7f800000u)",
+        /* No float is 2^31 - 1, so the upper limit is chosen after the conversion. */
+        "select(select(bitcast<u32>(i32(clamp(round(x), -0x1p31f, 0x1.fffffep30f))), 0x7fffffffu,\n"
+        "                         x >= 0x1p31f), 0u, size > 0x7f800000u)",
         /* Rounded first, since pack2x16float may truncate, and is undefined on overflow. */
         "select(pack2x16float(vec2f(select(bitcast<f32>((bits + 0xfffu + ((bits >> 13u) & 1u)) &\n"
         "               0xffffe000u), round(x * 0x1p24f) * 0x1p-24f, size < 0x38800000u), 0.0)),\n"
@@ -61,9 +68,10 @@ static void define_load(printer *self, const ir_buffer *buffer, const binding *h
     say(self, read, holder->name, "word");
     say(self, bytes < 4 ? " >> shift;\n" : ";\n");
     if (bytes == 8) {
-        say(self, "    return bitcast<vec2f>(vec2u(bits, ");
+        bool is_float = buffer->type == TYPE_F32;
+        say(self, "    return %svec2u(bits, ", is_float ? "bitcast<vec2f>(" : "");
         say(self, read, holder->name, "word + 1u");
-        say(self, "));\n}\n\n");
+        say(self, "%s);\n}\n\n", is_float ? ")" : "");
     } else if (buffer->lanes == 2) {
         say(self, "    return vec2u(bits, bits >> %du);\n}\n\n", 4 * bytes);
     } else {
@@ -80,6 +88,8 @@ static void define_store(printer *self, const ir_buffer *buffer, const binding *
     say_place(self, buffer);
     if (buffer->type == TYPE_F32)
         say(self, "    let bits = bitcast<u32>(%s);\n", buffer->lanes == 2 ? "x.x" : "x");
+    else if (bytes == 8)
+        say(self, "    let bits = x.x;\n");
     else if (buffer->lanes == 2)
         say(self, "    let bits = x.x | (x.y << %du);\n", 4 * bytes);
     else
@@ -177,6 +187,8 @@ const dialect wgsl_dialect = {
     .formats = {[TYPE_I8] = {"u32", "vec2u", "from_i8($a)", "to_i8($a)"},
                 [TYPE_U8] = {"u32", "vec2u", "from_u8($a)", "to_u8($a)"},
                 [TYPE_I16] = {"u32", "vec2u", "from_i16($a)", "to_i16($a)"},
+                [TYPE_U16] = {"u32", "vec2u", "from_u16($a)", "to_u16($a)"},
+                [TYPE_I32] = {"u32", "vec2u", "from_i32($a)", "to_i32($a)"},
                 [TYPE_F16] = {"u32", "vec2u", "from_f16($a)", "to_f16($a)"},
                 [TYPE_BF16] = {"u32", "vec2u", "from_bf16($a)", "to_bf16($a)"},
                 [TYPE_F32] = {"f32", "vec2f", NULL, NULL}},

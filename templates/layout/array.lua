@@ -25,6 +25,21 @@ Array.__index = Array
 ---@field first integer
 ---@field is_pair boolean
 
+--- The types that pack a complex sample into a byte, and how that byte is loaded.
+local PACKED = { i4 = "i8", u4 = "u8" }
+
+--- The two parts of a packed sample. The real one is the byte's high half, and so has its sign.
+---@param byte Value
+---@param is_signed boolean
+---@return Value re
+---@return Value im
+local function unpacked(byte, is_signed)
+  local high = ir.floor(byte * 0.0625)
+  -- A signed low half counts from the nearest multiple of 16, and not from the one below.
+  local base = is_signed and ir.floor(byte * 0.0625 + 0.5) or high
+  return high, byte - base * 16
+end
+
 ---@param value Complex
 ---@return Complex
 local function unchanged(value) return value end
@@ -61,6 +76,8 @@ end
 function Array:buffer(access, suffix)
   if self.extra_count then
     return ir.extra(self.plane, self.type, 2, self.extra_count)
+  elseif PACKED[self.type] then
+    return ir.plane(self.plane, PACKED[self.type], 1, false)
   end
   local two = access.is_pair or (self.is_complex and not self.planar)
   return ir.plane(self.plane .. suffix, self.type, two and 2 or 1, access.is_pair)
@@ -74,6 +91,8 @@ function Array:load(requests)
     local re, im = ir.load(self:buffer(access, ""), access.index, access.live, self.cache)
     if access.is_pair then
       values[access.first + 1], im = Complex.new(im, 0), 0
+    elseif PACKED[self.type] then
+      re, im = unpacked(re, self.type == "i4")
     elseif self.is_complex and self.planar then
       im = ir.load(self:buffer(access, "_imag"), access.index, access.live, self.cache)
     end

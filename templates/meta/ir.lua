@@ -100,6 +100,11 @@ function ir.formula(value) end
 ---@return Value
 function ir.minimum(a, b) end
 
+--- A real, rounded down to a whole real.
+---@param value Value
+---@return Value
+function ir.floor(value) end
+
 --- The lesser of `value` and `most`, with the caller's promise that it is not below `least`.
 ---@param value Value
 ---@param least integer

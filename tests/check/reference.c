@@ -179,6 +179,10 @@ static void test_words(void) {
     test_by_hand("c2r 2x2", PLANES(F32(1, 0, 2, 0, 3, 5, 4, 7)), PLANES(F32(10, -2, -4, 0)));
     test_by_hand("r2c 2 in-type=u8 out-type=i8", PLANES((uint8_t[]){200, 190}),
                  PLANES((int8_t[]){127, 0, 10, 0}));
+    test_by_hand("c2c 2 in-type=i4", PLANES((uint8_t[]){0x7E, 0x81}),
+                 PLANES((float[]){-1, -1, 15, -3}));
+    test_by_hand("c2c 2 in-type=u4 out-type=i32", PLANES((uint8_t[]){0x7E, 0x81}),
+                 PLANES((int32_t[]){15, 15, -1, 13}));
     test_by_hand("r2c f16 2 out-type=bf16", PLANES((uint16_t[]){0x3c00, 0xc000}),
                  PLANES((uint16_t[]){0xbf80, 0, 0x4040, 0}));
 }

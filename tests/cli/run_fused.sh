@@ -84,6 +84,17 @@ tap_check "which a window normalises" gives '5,' '10 -1 0 1 4' --kind c2r --norm
 refuses 2 "no axis to add up along" run --sum batch three.npy result
 refuses 2 "needs --extra sum_window=FILE.npy" run --kind c2r --hop 1 --sum window --precision f32 \
     --device "$device" stereo.npy result
+npy_of '2,' 126 129 >packed.npy
+tap_check "packed samples" gives '2,' '-1 15' --in-type i4 --out-real packed.npy
+tap_check "and unsigned ones" gives '2,' '15 -1' --in-type u4 --out-real packed.npy
+npy '<f4' '2,' 8 >floats.npy
+refuses 2 "needs a file of uint8 or int8" run --in-type i4 floats.npy result
+"$fftgen" 'c2c 2 in-type=i4' --device "$device" -o packing >/dev/null
+refuses 2 "give --in-type i4" run --bundle packing --device "$device" packed.npy result
+npy_of_bytes '<u2' '2,' 2 '\0\200' >bright.npy
+tap_check "16-bit pixels" gives '2,' '32767 0' --kind dht bright.npy
+npy_of_bytes '<i4' '2,' 2 '\376\377\377\377' >words.npy
+tap_check "32-bit integers" gives '2,' '-4 0' --kind dht --in-type i32 words.npy
 tap_check "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
 tap_check "a list of kinds transforms as many axes" \
     gives '2, 2' '26 -14 13 -16' --kind dct2,dht 'two filters.npy'

@@ -38,19 +38,24 @@ static const char *const large[] = {
     "c2c f32 1024 in-shape=8192 wrap in-type=i8 signal=65536 hop=1024 load=multiply",
     "c2c f32 320x184 batch=1x15 inverse store=power sum=root"};
 
-static const char *const small[] = {"c2c f32 4x4 batch=7 in-strides=1,28,7",
-                                    "dst1,dht f32 7x12 batch=3",
-                                    /* Degenerate shapes, and an empty batch. */
-                                    "c2c f32 1", "c2c f32 1x11", "c2c f32 11x1", "c2r f32 8x1",
-                                    "c2c f32 1x6 in-strides=0,1", "c2c f32 6 batch=0",
-                                    /* Each way to add results up. */
-                                    "c2r f32 16 batch=3000 signal=100 hop=4 sum=window",
-                                    "c2r f32 8 signal=50 hop=11 sum=window",
-                                    "r2c f32 16 signal=4000 hop=8 store=power sum=root"};
+static const char *const small[] = {
+    "c2c f32 4x4 batch=7 in-strides=1,28,7", "dst1,dht f32 7x12 batch=3",
+    /* Integers that saturate, in pairs and alone, and packed ones. */
+    "c2c f32 12 batch=3 in-type=i32 out-type=i32", "r2c f32 15 batch=3 in-type=u16 out-type=u16",
+    "c2r f32 12 batch=3 in-type=u16 out-type=i32", "c2c f32 64 batch=3 in-type=i4",
+    "c2c f32 15 batch=3 in-type=u4 in-strides=17,-1",
+    /* Degenerate shapes, and an empty batch. */
+    "c2c f32 1", "c2c f32 1x11", "c2c f32 11x1", "c2r f32 8x1", "c2c f32 1x6 in-strides=0,1",
+    "c2c f32 6 batch=0",
+    /* Each way to add results up. */
+    "c2r f32 16 batch=3000 signal=100 hop=4 sum=window", "c2r f32 8 signal=50 hop=11 sum=window",
+    "r2c f32 16 signal=4000 hop=8 store=power sum=root"};
 
 static const char *const neighbours[] = {
     "c2c f32 3146",
     "dct3 f32 34x34",
+    "r2c f64 1024 in-type=i32 out-type=i32",
+    "c2c f64 65536 in-type=i4",
     "dst2 f64 34x35",
     "c2c f64 3999",
     "c2r f32 8738",

@@ -87,18 +87,20 @@ static void add_shape(maker *self, int most_rank) {
 typedef enum { FAMILY_PLAIN, FAMILY_TRIGONOMETRIC, FAMILY_CONVOLUTION, FAMILY_FRAMES } family;
 
 static const char *draw_kind(maker *self, family drawn) {
-    static const char *const kinds[][9] = {
-        [FAMILY_PLAIN] = {"c2c", "c2c", "r2c", "c2r"},
-        [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "dht"},
-        [FAMILY_CONVOLUTION] = {"conv", "conv", "corr", "corr"},
-        [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "c2r"}};
+    static const char *const kinds[][9] = {[FAMILY_PLAIN] = {"c2c", "c2c", "r2c", "c2r"},
+                                           [FAMILY_TRIGONOMETRIC] = {"dct1", "dct2", "dct3", "dct4",
+                                                                     "dst1", "dst2", "dst3", "dst4",
+                                                                     "dht"},
+                                           [FAMILY_CONVOLUTION] = {"conv", "conv", "corr", "corr"},
+                                           [FAMILY_FRAMES] = {"c2c", "r2c", "r2c", "c2r"}};
     return kinds[drawn][below(self, kinds[drawn][4] ? 9 : 4)];
 }
 
 static void add_plain_words(maker *self, family drawn) {
     static const char *const precisions[] = {"f32", "f32",  "f32", "f32",
                                              "f16", "bf16", "f64", "f64"};
-    static const char *const types[] = {"i8", "u8", "i16", "f16", "bf16", "f32", "f64"};
+    static const char *const types[] = {"i8", "u8",  "i16",  "u16", "i32", "i4",
+                                        "u4", "f16", "bf16", "f32", "f64"};
     static const char *const norms[] = {"backward", "ortho", "forward"};
     static const char *const switches[] = {"inverse", "planar", "in-place", "arena", "overwrite"};
     int64_t without_f64 = !self->limits->f64;

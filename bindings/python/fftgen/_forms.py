@@ -14,6 +14,8 @@ SCALARS = {
     "int8": "i8",
     "uint8": "u8",
     "int16": "i16",
+    "uint16": "u16",
+    "int32": "i32",
     "float16": "f16",
     "bfloat16": "bf16",
     "float32": "f32",
@@ -23,10 +25,12 @@ SCALARS = {
     "complex128": "f64",
 }
 _DTYPES = {(scalar, name.startswith("complex")): name for name, scalar in SCALARS.items()}
+# The scalars that pack a complex sample into a byte. An array of them is one of uint8.
+PACKED = ("i4", "u4")
 
 
 def dtype_of(scalar: str, is_complex: bool) -> str:
-    return _DTYPES[scalar, is_complex]
+    return "uint8" if scalar in PACKED else _DTYPES[scalar, is_complex]
 
 
 def normal_axis(axis: int, rank: int) -> int:

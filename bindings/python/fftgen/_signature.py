@@ -4,14 +4,14 @@ import functools
 from typing import NamedTuple
 
 from . import _native
-from ._forms import Form, dtype_of
+from ._forms import PACKED, Form, dtype_of
 from ._places import Extras
 from ._recent import MOST_ENTRIES
 
 
 def _has_pairs(scalar: str, is_complex: int, planes: int) -> bool:
     """Whether a side's array has a last dimension of 2, for want of a complex type to give it."""
-    return bool(is_complex) and planes == 1 and scalar not in ("f32", "f64")
+    return bool(is_complex) and planes == 1 and scalar not in ("f32", "f64", *PACKED)
 
 
 def side_form(problem: str, is_output: bool, count: int = -1, late: Extras = ()) -> Form:

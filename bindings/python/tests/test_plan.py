@@ -71,6 +71,25 @@ def test_complex_integers_have_a_last_dimension_of_two(device):
     assert_close(Plan("c2c 16 in-type=i16")(x), np.fft.fft(x[..., 0] + 1j * x[..., 1]))
 
 
+@pytest.mark.parametrize("dtype", ["uint16", "int32"])
+def test_wide_integers_saturate(device, dtype):
+    limits, scalar = np.iinfo(dtype), {"uint16": "u16", "int32": "i32"}[dtype]
+    x = np.array([[limits.max, 9], [limits.min, 9], [40000, 9]], dtype)
+    exact = x.astype(np.int64) @ [[1, 1], [1, -1]]
+    result = Plan(f"dht 2 in-type={scalar} out-type={scalar}")(x)
+    expected = np.clip(exact.astype(np.float32).astype(np.int64), limits.min, limits.max)
+    assert result.dtype == dtype and np.array_equal(result, expected)
+
+
+@brief
+@pytest.mark.parametrize("scalar", ["i4", "u4"])
+def test_every_byte_is_unpacked(device, scalar):
+    x = np.arange(256, dtype=np.uint8).reshape(256, 1)
+    parts = np.array([x >> 4, x & 15], np.int64)
+    real, imag = (parts + 8) % 16 - 8 if scalar == "i4" else parts
+    assert np.array_equal(Plan(f"c2c 1 in-type={scalar}")(x), real + 1j * imag)
+
+
 def test_late_strides_and_extents_are_read_off_the_arrays(device):
     plan = Plan("c2c 8 batch=2x? in-strides=?,?,?")
     whole = uniform((3, 7, 20), np.complex64)

@@ -65,6 +65,8 @@ export const cases = [
   { problem: "r2c f32 32 batch=3 in-type=i16", aligned: true },
   { problem: "r2c f32 15 batch=3 arena in-type=u8 out-type=f16" },
   { problem: "c2c f32 9 batch=5 in-type=i8 out-type=i16", scale: 100 },
+  { problem: "c2c f32 9 batch=5 in-type=u16" },
+  { problem: "c2c f32 9 batch=5 in-type=i32" },
   { problem: "c2r f32 6x5 batch=3 out-type=i8", scale: 30 },
   { problem: "c2r f32 18 batch=3 out-type=u8", scale: 60 },
   { problem: "c2r f32 18 batch=3 out-type=u8", scale: 60, aligned: true },

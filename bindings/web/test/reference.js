@@ -25,6 +25,8 @@ const TYPES = {
   i8: { bytes: 1, range: [-128, 127], ...access("Int8") },
   u8: { bytes: 1, range: [0, 255], ...access("Uint8") },
   i16: { bytes: 2, range: [-32768, 32767], ...access("Int16") },
+  u16: { bytes: 2, range: [0, 65535], ...access("Uint16") },
+  i32: { bytes: 4, range: [-(2 ** 31), 2 ** 31 - 1], ...access("Int32") },
   f16: { bytes: 2, rounding: 2 ** -11, ...access("Float16") },
   f32: { bytes: 4, rounding: 2 ** -24, ...access("Float32") },
   bf16: {

@@ -57,6 +57,10 @@ double scalar_load(scalar_type type, const unsigned char *from) {
         RETURN_STORED(uint8_t);
     case TYPE_I16:
         RETURN_STORED(int16_t);
+    case TYPE_U16:
+        RETURN_STORED(uint16_t);
+    case TYPE_I32:
+        RETURN_STORED(int32_t);
     case TYPE_F32:
         RETURN_STORED(float);
     case TYPE_F64:
@@ -78,6 +82,12 @@ void scalar_store(scalar_type type, unsigned char *to, double real) {
         break;
     case TYPE_I16:
         STORE(int16_t, saturate(real, INT16_MIN, INT16_MAX));
+        break;
+    case TYPE_U16:
+        STORE(uint16_t, saturate(real, 0, UINT16_MAX));
+        break;
+    case TYPE_I32:
+        STORE(int32_t, saturate(real, INT32_MIN, INT32_MAX));
         break;
     case TYPE_F32:
         STORE(float, real);
