@@ -101,11 +101,28 @@ static bool try_shape(const problem *task, const problem_side *side, bool is_sto
     return bytes == info->bytes;
 }
 
-/* Tries the two shapes that a function may see: the extents that its side stores, or, if an
- * fftshift comes between, the side's whole lengths. */
-static bool try_functions(const problem *task, const problem_side *side, fftgen_extra_info *info) {
-    return side->functions[0] &&
-           (try_shape(task, side, true, 0, info) || try_shape(task, side, false, 0, info));
+/* Tries the two shapes that a function may see after its rows: the extents that its side stores,
+ * or, if an fftshift comes between, the side's whole lengths. */
+static bool try_function(const problem *task, const problem_side *side,
+                         const problem_function *function, fftgen_extra_info *info) {
+    memcpy(info->shape, function->rows, (size_t)function->row_rank * sizeof *function->rows);
+    return try_shape(task, side, true, function->row_rank, info) ||
+           try_shape(task, side, false, function->row_rank, info);
+}
+
+/* Tries a side's functions: either those whose prefix starts the extra's name, or those with none.
+ */
+static bool try_functions(const problem *task, const problem_side *side, bool by_prefix,
+                          fftgen_extra_info *info) {
+    problem_function each;
+    for (const char *at = side->functions; problem_next_function(&at, &each);) {
+        size_t length = strlen(each.prefix);
+        bool is_named = strncmp(info->name, each.prefix, length) == 0 && info->name[length] == '_';
+        if ((length > 0 ? by_prefix && is_named : !by_prefix) &&
+            try_function(task, side, &each, info))
+            return true;
+    }
+    return false;
 }
 
 static bool try_spectrum(const problem *task, fftgen_extra_info *info) {
@@ -125,8 +142,9 @@ void extra_find_shape(const problem *task, fftgen_extra_info *info) {
     bool is_for_output = strncmp(info->name, "out_", 4) == 0;
     const problem_side *likely = is_for_output ? &task->out : &task->in;
     const problem_side *other = is_for_output ? &task->in : &task->out;
-    if (!try_spectrum(task, info) && !try_functions(task, likely, info) &&
-        !try_functions(task, other, info)) {
+    if (!try_spectrum(task, info) && !try_functions(task, likely, true, info) &&
+        !try_functions(task, other, true, info) && !try_functions(task, likely, false, info) &&
+        !try_functions(task, other, false, info)) {
         info->dims = 1;
         info->shape[0] = info->bytes / info->element_bytes;
     }

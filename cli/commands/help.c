@@ -58,7 +58,8 @@ static const char problem_help[] =
     "  --sum S                 add up the frames or the last batch dimension: batch, or root\n"
     "                          for the sum's root; overlap or window for an inverse STFT\n"
     "  --load, --store LIST    functions fused onto that side: FILE.lua, multiply, magnitude,\n"
-    "                          power, decibels, multiply_complex, fftshift or ifftshift\n";
+    "                          power, decibels, multiply_complex, fftshift or ifftshift.\n"
+    "                          multiply:8 has factors for each of 8 indices of the batch\n";
 
 static void print_command(command which) {
     const char *name = command_names[which];

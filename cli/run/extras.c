@@ -37,20 +37,39 @@ static shape_text long_axes(const int64_t *lengths, int rank) {
 }
 
 /* A function declares only a count of elements. The built-in ones take a factor for each point of a
- * side, so theirs is a plain list, or else has that side's shape. */
-static fftgen_status check_factor(const array *file, const char *path, const char *name,
-                                  const task *taker) {
-    bool is_input = strcmp(name, "in_factor") == 0;
-    if ((!is_input && strcmp(name, "out_factor") != 0) || taker->has_own_functions)
-        return FFTGEN_OK;
-    const fftgen_layout *side = is_input ? &taker->in : &taker->out;
+ * side, in each of their rows, so theirs is a plain list, or else has that shape. */
+static fftgen_status check_factor(const array *file, const char *path,
+                                  const fftgen_extra_info *info, const task *taker) {
     shape_text found = long_axes(file->shape, file->rank);
-    shape_text wanted = long_axes(side->shape + side->dims - taker->info.rank, taker->info.rank);
-    if (!strchr(found.text, 'x') || strcmp(found.text, wanted.text) == 0)
+    shape_text wanted = long_axes(info->shape, info->dims);
+    if (taker->has_own_functions || !strchr(found.text, 'x') ||
+        strcmp(found.text, wanted.text) == 0)
         return FFTGEN_OK;
-    return error_set(FFTGEN_INVALID, "%s has the shape %s, which is not that of one transform's %s",
+    return error_set(FFTGEN_INVALID, "%s has the shape %s, which is not the %s that '%s' takes%s",
                      path, shape_print(file->shape, file->rank).text,
-                     is_input ? "input" : "output");
+                     shape_print(info->shape, info->dims).text, info->name,
+                     file->rank > info->dims
+                         ? ": for factors that vary along the batch, give rows, as in multiply:8"
+                         : "");
+}
+
+/* Where the problem's batch has one dimension, it stands for all those of the file. Rows that
+ * repeat along it must then follow the last of them, or be one for each transform. */
+static fftgen_status check_rows(const fftgen_extra_info *info, const fitting *fitted) {
+    const task *taker = &fitted->task;
+    int file_dims = fitted->source.rank - taker->info.rank;
+    if (info->dims != taker->info.rank + 1 + (taker->info.hop > 0) || taker->in.batch_dims > 1 ||
+        file_dims == 0)
+        return FFTGEN_OK;
+    int64_t rows = info->shape[0];
+    int64_t last = fitted->source.shape[file_dims - 1];
+    if (last % rows == 0 || rows == array_count(&fitted->source, file_dims))
+        return FFTGEN_OK;
+    return error_set(FFTGEN_INVALID,
+                     "the %" PRId64
+                     " rows of '%s' do not fit the input's batch of %s: give that as "
+                     "--batch, and rows for each of its dimensions, as in multiply:8x1",
+                     rows, info->name, shape_print(fitted->source.shape, file_dims).text);
 }
 
 static fftgen_status convert(const array *from, const char *path, const fftgen_extra_info *info,
@@ -82,9 +101,11 @@ static fftgen_status read_buffer(const char *path, const fftgen_extra_info *info
     npy_file file = {0};
     fftgen_status status = npy_open(path, &file);
     if (status == FFTGEN_OK)
-        status = convert(&file.array, path, info, self, buffer);
+        status = check_factor(&file.array, path, info, &fitted->task);
     if (status == FFTGEN_OK)
-        status = check_factor(&file.array, path, info->name, &fitted->task);
+        status = check_rows(info, fitted);
+    if (status == FFTGEN_OK)
+        status = convert(&file.array, path, info, self, buffer);
     npy_close(&file);
     return status;
 }

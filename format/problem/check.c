@@ -188,5 +188,7 @@ fftgen_status problem_validate(const problem *self) {
     TRY(check_span(self, &self->in));
     TRY(check_span(self, &self->out));
     TRY(check_output(self));
+    TRY(problem_check_rows(self, &self->in));
+    TRY(problem_check_rows(self, &self->out));
     return self->in_place ? check_in_place(self) : FFTGEN_OK;
 }

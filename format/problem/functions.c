@@ -3,7 +3,9 @@
 #include "format/problem/private.h"
 #include "format/support/words.h"
 
+#include <inttypes.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -24,6 +26,20 @@ static const built_in *find_built_in(const char *name) {
     return NULL;
 }
 
+/* Reads extents such as 8 or 20x1, if that is all that is left. */
+static bool read_rows(const char *at, problem_function *function) {
+    for (int count = 0; count < PROBLEM_DIMS && word_is_digit(*at); at++) {
+        char *end = NULL;
+        function->rows[count++] = strtoll(at, &end, 10);
+        at = end;
+        if (!*at)
+            function->row_rank = count;
+        if (word_lower(*at) != 'x')
+            break;
+    }
+    return function->row_rank > 0;
+}
+
 bool problem_next_function(const char **at, problem_function *function) {
     if (!**at)
         return false;
@@ -34,6 +50,10 @@ bool problem_next_function(const char **at, problem_function *function) {
     if (**at == ',')
         ++*at;
     char *colon = strrchr(function->source, ':');
+    if (colon && read_rows(colon + 1, function)) {
+        *colon = '\0';
+        colon = strrchr(function->source, ':');
+    }
     if (colon && word_is_identifier(colon + 1) && strlen(colon) <= PROBLEM_PREFIX_BYTES) {
         memcpy(function->prefix, colon + 1, strlen(colon));
         *colon = '\0';
@@ -96,7 +116,8 @@ static fftgen_status check_function(const char *word, const problem_function *fu
         return error_set(FFTGEN_INVALID, "the path '%s' does not end in .lua", function->source);
     if (strchr(name, ':'))
         return error_set(FFTGEN_INVALID,
-                         "the prefix in '%s' must be an identifier of up to %d bytes",
+                         "in '%s', a name may be followed by :PREFIX, an identifier of up to %d "
+                         "bytes, and then by :ROWS, such as :8 or :20x1",
                          function->source, PROBLEM_PREFIX_BYTES - 1);
     if (strpbrk(name, "#$&';<=>`|"))
         return error_set(FFTGEN_INVALID, "the function's name '%s' holds one of #$&';<=>`|", name);
@@ -132,6 +153,35 @@ fftgen_status problem_read_functions(const char *word, const char *value, proble
     return FFTGEN_OK;
 }
 
+static fftgen_status check_rows(const problem *self, const problem_function *function) {
+    if (function->row_rank > self->batch_rank)
+        return error_set(FFTGEN_INVALID, "the rows of '%s' have %d extents, but the batch has %d",
+                         function->name, function->row_rank, self->batch_rank);
+    int64_t count = 1;
+    for (int i = 0; i < function->row_rank; i++) {
+        int dim = self->batch_rank - function->row_rank + i;
+        int64_t rows = function->rows[i];
+        count = capped_product(count, least(rows, PROBLEM_HUGE));
+        if (count < 1 || count > PROBLEM_LONGEST)
+            return error_set(FFTGEN_INVALID, "the rows of '%s' do not number from 1 to 2^30",
+                             function->name);
+        /* Any launch may change the outermost count. */
+        if (dim > 0 && self->batch[dim] != PROBLEM_LATE && self->batch[dim] % rows != 0)
+            return error_set(FFTGEN_INVALID,
+                             "'%s' has %" PRId64 " rows along a batch dimension of %" PRId64
+                             ": give 1, or a number that divides it",
+                             function->name, rows, self->batch[dim]);
+    }
+    return FFTGEN_OK;
+}
+
+fftgen_status problem_check_rows(const problem *self, const problem_side *side) {
+    problem_function function;
+    for (const char *at = side->functions; problem_next_function(&at, &function);)
+        TRY(check_rows(self, &function));
+    return FFTGEN_OK;
+}
+
 bool problem_implies_real_output(const problem *self) {
     problem_function function;
     for (const char *at = self->out.functions; problem_next_function(&at, &function);) {
@@ -154,5 +204,7 @@ void problem_print_functions(const problem_side *side, const char *word, bool by
         const char *quote = strchr(name, ' ') ? "\"" : "";
         text_printf(out, "%s%s%s%s%s%s%s", word, quote, name, keeps_ending ? ".lua" : "", quote,
                     *function.prefix ? ":" : "", function.prefix);
+        for (int i = 0; i < function.row_rank; i++)
+            text_printf(out, "%c%" PRId64, i ? 'x' : ':', function.rows[i]);
     }
 }

@@ -73,6 +73,8 @@ void problem_print_kinds(const problem *self, text *out);
 
 /* Checks the value of `load=` or `store=`, and copies it without quotes. */
 fftgen_status problem_read_functions(const char *word, const char *value, problem_side *side);
+/* Checks the rows of a side's functions against the batch. */
+fftgen_status problem_check_rows(const problem *self, const problem_side *side);
 /* Whether the kind, `in-real` or a built-in function makes the output real without `out-real`. */
 bool problem_implies_real_output(const problem *self);
 void problem_print_functions(const problem_side *side, const char *word, bool by_base_name,

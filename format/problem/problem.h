@@ -250,6 +250,10 @@ typedef struct {
     char name[PROBLEM_FUNCTIONS_BYTES];   /* without folders and .lua; not always an identifier */
     char prefix[PROBLEM_PREFIX_BYTES];    /* an identifier, or empty */
     bool is_file;
+    /* Its arrays have a row for each index of these extents, which lie along the last of the
+     * batch's dimensions and repeat. */
+    int row_rank; /* 0 if there is one row */
+    int64_t rows[PROBLEM_DIMS];
 } problem_function;
 
 /* Start with `*at` at a side's `functions`. Returns false past the last. */

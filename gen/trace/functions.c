@@ -67,7 +67,9 @@ static fftgen_status find_side(arena *memory, const problem_side *side, const ff
         if (list->count == TRACE_FUNCTIONS)
             return error_set(FFTGEN_UNSUPPORTED, "a side has over %d functions", TRACE_FUNCTIONS);
         function_source *source = &list->items[list->count++];
-        *source = (function_source){.name = arena_string(memory, each.source)};
+        *source =
+            (function_source){.name = arena_string(memory, each.source), .row_rank = each.row_rank};
+        memcpy(source->rows, each.rows, sizeof each.rows);
         source->prefix = each.prefix[0] ? arena_string(memory, each.prefix) : NULL;
         if (!source->name || (each.prefix[0] && !source->prefix))
             return error_no_memory();

@@ -38,6 +38,12 @@ static void push_side(lua_State *lua, const problem *task, functions_side side,
         lua_newtable(lua);
         set_string(lua, "name", list->items[i].name);
         set_string(lua, "prefix", list->items[i].prefix);
+        lua_newtable(lua);
+        for (int dim = 0; dim < list->items[i].row_rank; dim++) {
+            lua_pushinteger(lua, list->items[i].rows[dim]);
+            lua_seti(lua, -2, dim + 1);
+        }
+        lua_setfield(lua, -2, "rows");
         lua_pushlstring(lua, list->items[i].text, list->items[i].bytes);
         lua_setfield(lua, -2, "text");
         lua_seti(lua, -2, i + 1);

@@ -75,6 +75,8 @@ struct functions {
 typedef struct {
     const char *name;
     const char *prefix; /* NULL if it has none */
+    int row_rank;       /* as in problem_function */
+    int64_t rows[PROBLEM_DIMS];
     const char *text;
     size_t bytes;
 } function_source;

@@ -95,6 +95,14 @@ npy_of_bytes '<u2' '2,' 2 '\0\200' >bright.npy
 tap_check "16-bit pixels" gives '2,' '32767 0' --kind dht bright.npy
 npy_of_bytes '<i4' '2,' 2 '\376\377\377\377' >words.npy
 tap_check "32-bit integers" gives '2,' '-4 0' --kind dht --in-type i32 words.npy
+set -- --kind dht --load multiply:2 --extra 'in_factor=two filters.npy'
+tap_check "factors vary along the batch, in every round" \
+    gives '3, 2, 2' '21 -19 2 2 43 -37 6 6 65 -55 10 10' "$@" --batch-bytes 4 pairs.npy
+refuses 2 "do not fit the input's batch of 2x3" run "$@" --precision f32 --device "$device" grid.npy result
+tap_check "and along its outer dimension" gives '2, 3, 2' '11 -9 22 -18 33 -27 8 8 10 10 12 12' \
+    --kind dht --batch 2x3 --load multiply:2x1 --extra 'in_factor=two filters.npy' grid.npy
+refuses 2 "give rows, as in multiply:8" run --load multiply --extra 'in_factor=two filters.npy' \
+    --precision f32 --device "$device" pairs.npy result
 tap_check "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
 tap_check "a list of kinds transforms as many axes" \
     gives '2, 2' '26 -14 13 -16' --kind dct2,dht 'two filters.npy'

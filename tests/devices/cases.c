@@ -44,6 +44,8 @@ static const char *const small[] = {
     "c2c f32 12 batch=3 in-type=i32 out-type=i32", "r2c f32 15 batch=3 in-type=u16 out-type=u16",
     "c2r f32 12 batch=3 in-type=u16 out-type=i32", "c2c f32 64 batch=3 in-type=i4",
     "c2c f32 15 batch=3 in-type=u4 in-strides=17,-1",
+    /* Factors for each coil, and for each frame. */
+    "c2c f32 8x12 batch=3x4 load=multiply_complex:4 store=multiply:3x1",
     /* Degenerate shapes, and an empty batch. */
     "c2c f32 1", "c2c f32 1x11", "c2c f32 11x1", "c2r f32 8x1", "c2c f32 1x6 in-strides=0,1",
     "c2c f32 6 batch=0",

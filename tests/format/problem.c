@@ -44,6 +44,7 @@ static void test_canonical(void) {
         "r2c f32 512 batch=3 in-shape=400 signal=? hop=160 pad=reflect load=multiply store=power",
         "r2c f32 8 in-strides=2 out-strides=1,100 signal=64 hop=4",
         "c2c f32 8x12 out-real in-blocks=0,4:100 out-blocks=2:50,0",
+        "c2c f32 8 batch=3x4 load=multiply:4,multiply:w:3x1 store=a:8/b.lua:5x2",
         "c2c f32 8 load=Hann,../My/Window.lua:w store=\"a b/\xC3\x97.lua\":second,fftshift",
     };
     static const char *const spelt[][2] = {
@@ -140,6 +141,12 @@ static void test_layouts(void) {
 static void test_refusals(void) {
     static const char *const invalid[][2] = {
         {"", "no shape"},
+        {"8 batch=6 load=multiply:2x3", "2 extents, but the batch has 1"},
+        {"8 batch=2x6 store=multiply:4", "4 rows along a batch dimension of 6"},
+        {"8 load=multiply:0", "from 1 to 2^30"},
+        {"8 load=multiply:99999999999999999999", "from 1 to 2^30"},
+        {"8 load=multiply:2x", "then by :ROWS"},
+        {"8 load=multiply:2:w", "then by :ROWS"},
         {"dct1 4x1", "at least 2"},
         {"dht,dct1 4x1", "at least 2"},
         {"dst1,dct2 8", "one entry for each axis: 1, not 2"},
@@ -180,7 +187,7 @@ static void test_refusals(void) {
         {"8 load=a,", "empty"},
         {"8 load=\"a.lua", "not closed"},
         {"8 load=a/b", "does not end in .lua"},
-        {"8 load=a:1", "must be an identifier"},
+        {"8 load=a:1b", "an identifier of up to"},
         {"8 load=a*/b.lua", "no \\, * or ?"},
         {"8 load=a<b", "holds one of"},
         {"c2c 0", "length 0"},

@@ -47,6 +47,11 @@ static const struct {
     {"r2c f32 6 out-real store=place", {0}, 4, {400, 401, 402, 403}},
     {"c2c f32 1 batch=2x3 out-real store=batch", {0}, 6, {0, 1, 2, 103, 104, 105}},
     {"r2c f32 2 signal=4 hop=1 out-real store=batch", {0}, 6, {0, 0, 1, 1, 2, 2}},
+    /* Rows lie along the batch's last dimensions, and repeat. */
+    {"c2c f32 1 batch=2x3 out-real store=place:3", {0}, 6, {300, 301, 302, 300, 301, 302}},
+    {"c2c f32 1 batch=2x3 out-real store=place:2x1", {0}, 6, {200, 200, 200, 201, 201, 201}},
+    {"c2c f32 1 batch=2x3 out-real store=place:2x3", {0}, 6, {600, 601, 602, 603, 604, 605}},
+    {"c2c f32 2 batch=3 out-real store=place:2", {0}, 6, {400, 401, 402, 403, 400, 401}},
     /* Padding stays zero: (1, 1, 0, 0), and then (0, 401, 402, 0) and (0, 200, 201, 0). */
     {"r2c f32 4 in-shape=2 load=one", {0}, 6, {2, 0, 1, -1, 0, 0}},
     {"r2c f32 4 in-shape=2 load=roll,place", {0}, 6, {803, 0, -402, -401, 1, 0}},
@@ -90,6 +95,7 @@ static const char *const checked[] = {
     "r2c f32 512 batch=3 in-shape=400 load=multiply store=power",
     "r2c f64 6x45 batch=2 load=fftshift,mix store=mix,roll",
     "c2r f32 10x36 batch=2 load=mix,roll store=mix,fftshift",
+    "c2c f32 6x20 batch=3x4 load=multiply_complex:4 store=fftshift,multiply:3x1",
     "dct2 f32 12x30 batch=2 load=mix store=mix,roll",
     "dst1 f64 31 batch=3 load=roll,mix store=mix",
     "dct4 f32 40 batch=3 norm=ortho load=mix,roll store=roll,mix",

@@ -171,13 +171,21 @@ static void add_sums(maker *self, family drawn) {
 }
 
 static void add_functions(maker *self) {
-    static const char *const loads[] = {"multiply", "multiply_complex",   "ifftshift",
-                                        "fftshift", "ifftshift,multiply", "multiply,multiply:again",
-                                        "power"};
-    static const char *const stores[] = {
-        "multiply",  "multiply_complex",  "magnitude",
-        "power",     "decibels",          "fftshift",
-        "ifftshift", "fftshift,decibels", "multiply_complex,fftshift,magnitude"};
+    static const char *const loads[] = {
+        "multiply",   "multiply_complex",     "ifftshift",
+        "fftshift",   "ifftshift,multiply",   "multiply,multiply:again",
+        "multiply:2", "multiply_complex:3x1", "power"};
+    static const char *const stores[] = {"multiply",
+                                         "multiply_complex",
+                                         "magnitude",
+                                         "power",
+                                         "decibels",
+                                         "fftshift",
+                                         "ifftshift",
+                                         "fftshift,decibels",
+                                         "multiply_complex,fftshift,magnitude",
+                                         "multiply:3",
+                                         "multiply_complex:2x2,fftshift"};
     if (one_in(self, 3))
         text_printf(&self->words, " load=%s", loads[below(self, COUNT_OF(loads))]);
     if (one_in(self, 3))

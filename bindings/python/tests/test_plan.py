@@ -90,6 +90,15 @@ def test_every_byte_is_unpacked(device, scalar):
     assert np.array_equal(Plan(f"c2c 1 in-type={scalar}")(x), real + 1j * imag)
 
 
+def test_factors_vary_along_the_batch(device):
+    x, maps = uniform((3, 4, 8), np.complex64), uniform((4, 8), np.complex64)
+    gains, window = uniform((3, 1, 1), np.float32), uniform(8, np.float32)
+    plan = Plan("c2c 8 batch=3x4 load=multiply_complex:4,multiply:w store=multiply:3x1")
+    assert plan.extra_shapes == {"in_factor": (4, 8), "w_factor": (8,), "out_factor": (3, 1, 8)}
+    result = plan(x, extras={"in_factor": maps, "w_factor": window, "out_factor": gains})
+    assert_close(result, np.fft.fft(x * maps * window) * gains)
+
+
 def test_late_strides_and_extents_are_read_off_the_arrays(device):
     plan = Plan("c2c 8 batch=2x? in-strides=?,?,?")
     whole = uniform((3, 7, 20), np.complex64)

@@ -16,7 +16,7 @@ local fail = steps.fail
 ---@field stored integer[]
 ---@field lengths integer[]
 ---@field batch_rank integer
----@field sources { name: string, prefix: string?, text: string }[]
+---@field sources { name: string, prefix: string?, rows: integer[], text: string }[]
 
 --- One function of a side. It has either `apply` or `moves`.
 ---@class Link
@@ -58,14 +58,25 @@ end
 -- The rest of the string and table libraries can work without end where no hook sees it.
 getmetatable("").__index = { format = string.format, len = string.len, sub = string.sub }
 
+---@param extents integer[]
+---@return integer
+local function product(extents)
+  local result = 1
+  for _, extent in ipairs(extents) do
+    result = result * extent
+  end
+  return result
+end
+
 ---@param side SideRequest
 ---@param shape integer[]
+---@param rows integer
 ---@param prefix string?
 ---@return table
-local function globals_for(side, shape, prefix)
-  local size = 1
-  for _, extent in ipairs(shape) do
-    size = size * extent
+local function globals_for(side, shape, rows, prefix)
+  local size = rows * product(shape)
+  if size // rows ~= product(shape) then
+    fail("its rows hold too many points")
   end
   local globals = {
     side = side.name,
@@ -98,7 +109,8 @@ end
 ---@return Link
 local function open(side, number, sees_stored)
   local file = side.sources[number]
-  local globals = globals_for(side, sees_stored and side.stored or side.lengths, file.prefix)
+  local shape = sees_stored and side.stored or side.lengths
+  local globals = globals_for(side, shape, product(file.rows), file.prefix)
   local chunk = source.compile(file.text, globals)
   host.start_clock()
   local result = chunk()
@@ -143,6 +155,21 @@ local function flat(indices, extents)
   return place
 end
 
+--- The row of its arrays that a transform takes, or nil if they have only one.
+---@param rows integer[] their extents, along the last of the batch's dimensions
+---@param batch table
+---@return any
+local function row_of(rows, batch)
+  local row
+  for number, extent in ipairs(rows) do
+    if extent > 1 then
+      local index = batch[#batch - #rows + number] % extent
+      row = row and row * extent + index or index
+    end
+  end
+  return row
+end
+
 --- The second argument of a function.
 ---@param side SideRequest
 ---@param link Link
@@ -154,7 +181,10 @@ local function point_for(side, link)
     batch = inputs("batch", 1, side.batch_rank),
     batch_shape = inputs("extent", 2, side.batch_rank),
   }
-  at.place = flat(at.position, link.sees_stored and side.stored or side.lengths)
+  local shape = link.sees_stored and side.stored or side.lengths
+  local row = row_of(side.sources[link.number].rows, at.batch)
+  at.place = flat(at.position, shape)
+  at.place = row and row * product(shape) + at.place or at.place
   at.transform = flat(at.batch, at.batch_shape)
   strict(at.batch_shape, "there is no at.batch_shape[%s]: it has the inner extents, from 2 on")
   return strict(at, "there is no at.%s")
