@@ -12,7 +12,9 @@ fftgen_status generate_device_function(const generate_request *request, const ch
 /* How such a file's name ends: "cuh", "cl" or "wgsl". */
 const char *device_function_extension(fftgen_target target);
 
-/* The IR of one forward transform, unscaled. The caller frees it with generate_free. */
-fftgen_status device_function_program(const generate_request *request, ir_program **program);
+/* The IR of one transform, unscaled: the forward one, and then for a real problem that from the
+ * spectrum's conjugate to the samples. A complex problem has no second, and gets NULL. The caller
+ * frees both with generate_free. */
+fftgen_status device_function_programs(const generate_request *request, ir_program *programs[2]);
 
 #endif

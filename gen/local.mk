@@ -1,7 +1,8 @@
 ## The generator.
 
 libgen_la_SOURCES += \
-	gen/candidates.c gen/device_function.c gen/device_function.h gen/explain.c \
+	gen/candidates.c gen/device_function.c gen/device_function.h gen/device_schedule.c \
+	gen/device_schedule.h gen/explain.c \
 	gen/generate.c gen/generate.h gen/manifest.c gen/manifest.h gen/manifest_planes.c \
 	gen/manifest_planes.h gen/request.h
 

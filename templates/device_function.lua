@@ -1,104 +1,151 @@
 --- The entry for a device function: one pass, from its caller's registers to the same registers.
---- Thread t holds the points t, t + threads, t + 2 threads and so on. Most first and last stages
---- want just those; where one does not, an exchange comes between.
+---
+--- A real transform lies there as it does in place in memory. Each row has n/2 + 1 complex
+--- elements, its *columns*, and a column holds one frequency or two samples.
 local Complex = require("complex")
 local Exchange = require("exchange")
+local Registers = require("registers")
 local Staging = require("staging")
 local Tile = require("tile")
 local digit = require("digit")
 local ir = require("ir")
 local list = require("list")
-local numbers = require("numbers")
 
---- One side's values in the caller's registers. A Tile loads and stores them as it does an Array.
----@class Registers
----@field digits Digit[] of a point's row-major index, least significant first
----@field threads integer
----@field buffer Buffer
----@field exchange Exchange
----@field rank fun(along: Digit): number
-local Registers = {}
-Registers.__index = Registers
+--- What a Tile needs of an Array, but for the rank.
+---@class RegisterAccess
+---@field load fun(self: any, requests: Request[]): Complex[]
+---@field store fun(self: any, slots: Slot[])
 
----@param axes Axis[]
+--- The half spectrum of a real transform.
+---@param registers Registers
+---@param axis Axis the real one
+---@return RegisterAccess
+local function spectrum(registers, axis)
+  local function by_column(slot)
+    local frequency, counts = axis:index(slot.at, axis.spectrum_side)
+    local at = digit.with(slot.at, registers.digits[1], frequency)
+    return { at = at, live = ir.both(slot.live, counts), value = slot.value }
+  end
+  local real_digit = axis.real_digit
+  registers.is_read_once = not axis.is_folded
+    and real_digit ~= nil
+    and real_digit.factor.method == "real"
+  return {
+    load = function(_, requests) return registers:load(list.map(requests, by_column)) end,
+    store = function(_, slots) registers:store(list.map(slots, by_column)) end,
+  }
+end
+
+--- A request or a slot for one sample, at its column.
+---@class Sample: Slot
+---@field parity Value 0 for the column's first, and 1 for its second
+
+--- Whole columns from the samples, or nil if a thread may have just one of a column's two.
+---@param samples Sample[]
+---@param registers Registers
+---@param length integer
+---@return Slot[]?
+local function as_columns(samples, registers, length)
+  local columns, number = {}, 1
+  while samples[number] do
+    local even, odd = samples[number], samples[number + 1]
+    local is_last = 2 * even.at[registers.digits[1]] + 1 == length
+    local is_pair = odd
+      and odd.parity == 1
+      and odd.live == even.live
+      and digit.compose(odd.at, registers.digits) == digit.compose(even.at, registers.digits)
+    if even.parity ~= 0 or not (is_last or is_pair) then
+      return nil
+    end
+    local value = Complex.new(even.value.re, is_last and 0 or odd.value.re)
+    columns[#columns + 1] = { at = even.at, live = even.live, value = value }
+    number = number + (is_last and 1 or 2)
+  end
+  return columns
+end
+
+--- Stores the even samples through one exchange, and the odd ones through another.
+---@param samples Sample[]
+---@param registers Registers
+---@param length integer
+local function store_by_parity(samples, registers, length)
+  local held, parts = registers:held(), {}
+  for parity = 0, 1 do
+    local slots = list.map(samples, function(sample)
+      local live = ir.both(sample.live, ir.equal(sample.parity, parity))
+      return { at = sample.at, live = live, value = Complex.new(sample.value.re, 0) }
+    end)
+    local requests = list.map(held, function(each)
+      local exists = ir.less(2 * each.at[registers.digits[1]] + parity, length)
+      return { at = each.at, live = ir.both(each.live, exists) }
+    end)
+    parts[parity] = registers.exchange:within_block(slots, registers.digits)(requests)
+  end
+  registers:store(list.map(held, function(each, number)
+    local value = Complex.new(parts[0][number].re, parts[1][number].re)
+    return { at = each.at, live = each.live, value = value }
+  end))
+end
+
+--- The samples of a real transform.
+---@param registers Registers
+---@param axis Axis the real one
+---@param side Side
+---@return RegisterAccess
+local function signal(registers, axis, side)
+  local function by_column(slot)
+    local index = axis:index(slot.at, side)
+    local at = digit.with(slot.at, registers.digits[1], index // 2)
+    return { at = at, live = slot.live, value = slot.value, parity = index % 2 }
+  end
+  registers.used = (axis.length + 1) // 2
+  return {
+    load = function(_, requests)
+      local samples = list.map(requests, by_column)
+      return list.map(registers:load(samples), function(pair, number)
+        local is_first = ir.equal(samples[number].parity, 0)
+        return Complex.new(ir.select(is_first, pair.re, pair.im), 0)
+      end)
+    end,
+    store = function(_, slots)
+      local samples = list.map(slots, by_column)
+      local columns = as_columns(samples, registers, axis.length)
+      if columns then
+        registers:store(columns)
+      else
+        store_by_parity(samples, registers, axis.length)
+      end
+    end,
+  }
+end
+
+--- The input or the output, as a Tile loads and stores it.
+---@param staging Staging
 ---@param side Side
 ---@param threads integer
 ---@param exchange Exchange
----@return Registers
-function Registers.new(axes, side, threads, exchange)
-  local digits, strides = {}, {}
-  for _, axis in ipairs(list.reversed(axes)) do
-    strides[axis] = list.volume(digits)
-    digits = list.join(digits, axis:digits_of(side))
+---@return Array
+local function array_of(staging, side, threads, exchange)
+  local last = staging.axes[#staging.axes]
+  local is_real = staging.problem.axes[last.number].form ~= "complex"
+  local digits, strides, stride = {}, {}, 1
+  for _, axis in ipairs(list.reversed(staging.axes)) do
+    local has_columns = is_real and axis == last
+    local own = has_columns and { { extent = axis.length // 2 + 1 } } or axis:digits_of(side)
+    digits, strides[axis], stride = list.join(digits, own), stride, stride * axis.length
   end
-  return setmetatable({
-    digits = digits,
-    threads = threads,
-    buffer = ir.registers(numbers.ceiling(list.volume(digits), threads) --[[@as integer]]),
-    exchange = exchange,
+  local registers = Registers.new(digits, threads, exchange)
+  local access = registers ---@type Registers|RegisterAccess
+  if is_real and side == last.spectrum_side then
+    access = spectrum(registers, last)
+  elseif is_real then
+    access = signal(registers, last, side)
+  end
+  return {
+    load = function(_, requests) return access:load(requests) end,
+    store = function(_, slots) access:store(slots) end,
     rank = function(along) return strides[along.axis] * along.ranks[side] end,
-  }, Registers)
-end
-
---- Which of the thread's registers holds each point, or nil if another thread holds any.
----@param requests Request[]
----@return integer[]?
-function Registers:places(requests)
-  local places = {}
-  for number, request in ipairs(requests) do
-    local distance = request.live and digit.compose(request.at, self.digits) - ir.thread() or 0
-    if math.type(distance) ~= "integer" or distance % self.threads ~= 0 then
-      return nil
-    end
-    places[number] = distance // self.threads
-  end
-  return places
-end
-
---- The points that a thread holds, in the order of its registers.
----@return Request[]
-function Registers:held_points()
-  local points, length = {}, list.volume(self.digits)
-  for first = 0, length - 1, self.threads do
-    local index = first + ir.thread()
-    local at = digit.spread({}, self.digits, ir.minimum(index, length - 1))
-    points[#points + 1] = { at = at, live = ir.less(index, length) }
-  end
-  return points
-end
-
----@param requests Request[]
----@return Complex[]
-function Registers:load(requests)
-  local places = self:places(requests)
-  if places then
-    return list.map(
-      requests,
-      function(request, number)
-        return Complex.new(ir.load(self.buffer, places[number], request.live))
-      end
-    )
-  end
-  local slots = list.map(self:held_points(), function(point, number)
-    local value = Complex.new(ir.load(self.buffer, number - 1, point.live))
-    return { at = point.at, live = point.live, value = value }
-  end)
-  return self.exchange:within_block(slots, self.digits)(requests)
-end
-
----@param slots Slot[]
-function Registers:store(slots)
-  local places = self:places(slots)
-  if places then
-    for number, slot in ipairs(slots) do
-      ir.store(self.buffer, places[number], slot.live, slot.value.re, slot.value.im)
-    end
-    return
-  end
-  local points = self:held_points()
-  for number, value in ipairs(self.exchange:within_block(slots, self.digits)(points)) do
-    ir.store(self.buffer, number - 1, points[number].live, value.re, value.im)
-  end
+  } --[[@as Array]]
 end
 
 ---@param problem Problem
@@ -115,8 +162,8 @@ return function(problem, schedule)
     pass.spec.twiddles = "computed"
   end
   ir.begin_kernel({ threads = threads })
-  local source = Registers.new(staging.axes, "input", threads, exchange) --[[@as Array]]
-  local sink = Registers.new(staging.axes, "output", threads, exchange) --[[@as Array]]
+  local source = array_of(staging, "input", threads, exchange)
+  local sink = array_of(staging, "output", threads, exchange)
   local tile = Tile.new(pass, threads, source, sink, {})
   tile:store(tile:run(function() return { exists = true } end, exchange))
   ir.end_kernel(1)

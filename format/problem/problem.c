@@ -44,6 +44,13 @@ int64_t problem_length(const problem *self, const problem_side *side, int axis) 
     return halved ? self->shape[axis] / 2 + 1 : self->shape[axis];
 }
 
+int64_t problem_spectrum_points(const problem *self) {
+    int64_t points = 1;
+    for (int axis = 0; axis < self->rank; axis++)
+        points *= problem_length(self, self->inverse ? &self->in : &self->out, axis);
+    return points;
+}
+
 int64_t problem_stored(const problem_side *side, int axis) {
     return side->window[axis].head + side->window[axis].tail;
 }

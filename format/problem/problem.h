@@ -204,6 +204,8 @@ bool problem_needs_f64(const problem *self);
 /* The logical length of an axis on one side: n/2 + 1 for the last of a half spectrum, and what the
  * mode keeps for a convolution's output. */
 int64_t problem_length(const problem *self, const problem_side *side, int axis);
+/* The points of one transform's spectrum, in c2c, r2c or c2r. */
+int64_t problem_spectrum_points(const problem *self);
 /* How many of an axis's indices are stored. */
 int64_t problem_stored(const problem_side *side, int axis);
 /* 2 for a planar complex side, or else 1. */

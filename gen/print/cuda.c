@@ -163,7 +163,8 @@ const dialect cuda_dialect = {
                      "    $E *tile = ($E *)shared + (unsigned)block_thread / $N_threads * $#;\n",
                  .in_tile = "tile[",
                  .values = "values",
-                 .loop = "#pragma unroll\n    for (int j = 0; j < $N_points; j++) {\n"},
+                 .loop = "#pragma unroll\n    for (int j = 0; j < $N_points; j++) {\n",
+                 .warp_barrier = "^__syncwarp();\n"},
     .copy_kernel = "extern \"C\" __global__ void copy(const uint4 *__restrict__ a,\n"
                    "        uint4 *__restrict__ b, int from, int to, int count) {\n"
                    "    int i = blockIdx.x * $t + threadIdx.x;\n"

@@ -8,13 +8,26 @@
 #define BANK_ROW_BYTES 128
 #define SMALL_TABLE_BYTES 4096 /* half the private memory that WGSL promises */
 
+/* One unscaled transform. A complex problem has one for both directions, and a real one has two. */
+typedef struct {
+    const ir_program *program;
+    const char *prefix;    /* of its own names, after the function's */
+    const ir_buffer *tile; /* NULL if it has no exchange */
+} transform;
+
 /* The dialect's hooks get the first member. */
 typedef struct {
     printer base;
+    dialect *language; /* the base's, which changes its barrier along the way */
+    const char *block_barrier;
+    const char *inner_barrier; /* enough among the threads of one transform */
     const function_spelling *words;
     const char *name;
+    transform transforms[2];
+    int transform_count;
+    const transform *current; /* the one being printed */
     const ir_buffer *values;
-    const ir_buffer *tile; /* NULL if it has no exchange */
+    const ir_buffer *tile; /* the larger of the transforms' */
     int64_t tile_stride;   /* in the tile's own elements */
     int64_t table_bytes;
 } function_printer;
@@ -33,7 +46,7 @@ static void speak(function_printer *self, const char *pattern, const ir_buffer *
         else if (*at == 'C')
             say(base, "%t", IR_PAIR);
         else if (buffer && *at == 'T')
-            say(base, "%s_%s", self->name, buffer->name);
+            say(base, "%s_%s%s", self->name, self->current->prefix, buffer->name);
         else if (buffer)
             say(base, "%s", element_type(base, buffer));
     }
@@ -59,14 +72,20 @@ static void say_element(printer *base, const ir_node *node) {
         speak(self, self->words->in_tile, NULL, 0);
         say(base, self->words->tile ? "%o]" : "%n]", index);
     } else if (row) {
-        say(base, "%s_%s[%o / %d][%o %s %d]", self->name, buffer->name, index, row, index, "%",
-            row);
+        speak(self, "$T", buffer, 0);
+        say(base, "[%o / %d][%o %s %d]", index, row, index, "%", row);
     } else {
-        say(base, "%s_%s[%n]", self->name, buffer->name, index);
+        speak(self, "$T", buffer, 0);
+        say(base, "[%n]", index);
     }
 }
 
+/* The barrier before the first store to the tile is the block's, since the caller may have used any
+ * of the shared memory. From then on a transform keeps to its own part. */
 static void store(printer *base, const ir_node *node) {
+    function_printer *self = (function_printer *)base;
+    if (node->buffer->space == SPACE_SHARED)
+        self->language->statements[IR_BARRIER] = self->inner_barrier;
     say_element(base, node);
     say(base, " = ");
     say_stored_value(base, node);
@@ -114,17 +133,17 @@ static void define_constant(function_printer *self, const char *name, int64_t va
                 name, value, self->words->constant[1]);
 }
 
-static void open_function(function_printer *self, const char *name) {
-    say(&self->base, "%s%s_%s", self->words->head_start, self->name, name);
+static void open_function(function_printer *self, const char *prefix, const char *name) {
+    say(&self->base, "%s%s_%s%s", self->words->head_start, self->name, prefix, name);
     speak(self, self->words->head, NULL, 0);
 }
 
 static void open_transform(printer *base) {
     function_printer *self = (function_printer *)base;
-    open_function(self, "unscaled");
+    open_function(self, self->current->prefix, "unscaled");
     if (kernel_has(base->kernel, IR_THREAD))
         speak(self, self->words->thread, NULL, 0);
-    if (self->tile)
+    if (self->current->tile)
         speak(self, self->words->own_tile, self->tile, self->tile_stride);
 }
 
@@ -145,23 +164,26 @@ static void scale_values(function_printer *self, double factor, int sign) {
     say(base, "    }\n");
 }
 
-/* An inverse transform is a forward one between two conjugations. */
+/* An inverse transform is a forward one between two conjugations. Real results need no second. */
 static void define_direction(function_printer *self, bool is_inverse) {
     problem task = self->base.program->problem;
+    bool is_complex = task.kind == KIND_C2C;
+    const transform *used = &self->transforms[is_inverse && !is_complex];
     task.inverse = is_inverse;
     say(&self->base, "\n");
-    open_function(self, is_inverse ? "inverse" : "forward");
+    open_function(self, "", is_inverse ? "inverse" : "forward");
     scale_values(self, 1, is_inverse ? -1 : 1);
-    say(&self->base, "    %s_unscaled(%s);\n", self->name, self->words->arguments);
-    scale_values(self, problem_precise_scale(&task).high, is_inverse ? -1 : 1);
+    say(&self->base, "    %s_%sunscaled(%s);\n", self->name, used->prefix, self->words->arguments);
+    scale_values(self, problem_precise_scale(&task).high, is_inverse && is_complex ? -1 : 1);
     say(&self->base, "}\n");
 }
 
 static void print_opening(function_printer *self) {
-    const ir_program *program = self->base.program;
+    const problem *task = &self->base.program->problem;
     say(&self->base, "// Problem:  ");
-    problem_print(&program->problem, self->base.out);
-    say(&self->base, "\n// Schedule: %s\n", program->schedule);
+    problem_print(task, self->base.out);
+    say(&self->base, "\n// Schedule: %s\n",
+        self->transforms[task->kind == KIND_C2R].program->schedule);
     speak(
         self,
         "//\n"
@@ -169,9 +191,16 @@ static void print_opening(function_printer *self) {
         "// thread of a block must call them together, with its own index in the block.\n"
         "//\n"
         "// That thread works on the block's transform block_thread / $N_threads. Both before and\n"
-        "// after, values[j] is point block_thread % $N_threads + j * $N_threads of it, counted\n"
-        "// row-major. Places from $N_length on are ignored.\n",
+        "// after, values[j] is element block_thread % $N_threads + j * $N_threads of it, counted\n"
+        "// row-major. Places from $N_elements on are ignored.\n",
         NULL, 0);
+    if (task->kind != KIND_C2C)
+        speak(
+            self,
+            "//\n"
+            "// $N_forward is r2c, and $N_inverse is c2r. A row has $# elements. Element k holds\n"
+            "// the frequency k, or the samples 2k and 2k + 1 where the row has those.\n",
+            NULL, task->shape[task->rank - 1] / 2 + 1);
     if (!self->words->tile)
         speak(self,
               "//\n// `shared` is the block's array of $N_shared_elements. After a call, pass a "
@@ -190,19 +219,28 @@ static void print_declarations(function_printer *self) {
     int64_t tile_count = self->tile_stride * task->batch[0];
     int64_t elements = self->tile ? (tile_count * self->tile->lanes + 1) / 2 : 1;
     define_constant(self, "length", length);
+    define_constant(self, "elements", problem_spectrum_points(task));
     define_constant(self, "points", self->values->count);
     define_constant(self, "threads", kernel->threads);
     define_constant(self, "transforms", task->batch[0]);
     define_constant(self, "block_threads", kernel->threads * task->batch[0]);
     define_constant(self, "shared_elements", elements);
     define_constant(self, "shared_bytes", elements * buffer_element_bytes(self->values));
-    say(&self->base, "\n");
     if (self->tile && self->words->tile)
         speak(self, self->words->tile, self->tile, tile_count);
-    for (const ir_buffer *buffer = kernel->buffers; buffer; buffer = buffer->next) {
+}
+
+static fftgen_status define_transform(function_printer *self, const transform *each) {
+    self->current = each;
+    self->language->statements[IR_BARRIER] = self->block_barrier;
+    self->base.program = each->program;
+    self->base.kernel = each->program->kernels;
+    say(&self->base, "\n");
+    for (const ir_buffer *buffer = self->base.kernel->buffers; buffer; buffer = buffer->next) {
         if (buffer->space == SPACE_TABLE)
             define_table(self, buffer);
     }
+    return print_statements(&self->base);
 }
 
 /* Transforms that share a warp start as many banks apart as each has threads, if there is room. */
@@ -216,17 +254,30 @@ static int64_t tile_stride(const function_printer *self, const fftgen_profile *p
     return stride * bytes * transforms <= profile->shared_bytes ? stride : self->tile->count;
 }
 
-static fftgen_status sort_buffers(function_printer *self, const fftgen_profile *profile) {
-    for (const ir_buffer *buffer = self->base.kernel->buffers; buffer; buffer = buffer->next) {
+static fftgen_status add_transform(function_printer *self, const ir_program *program,
+                                   const char *prefix) {
+    transform *added = &self->transforms[self->transform_count++];
+    *added = (transform){.program = program, .prefix = prefix};
+    for (const ir_buffer *buffer = program->kernels->buffers; buffer; buffer = buffer->next) {
         if (buffer->space == SPACE_REGISTERS)
             self->values = buffer;
         else if (buffer->space == SPACE_SHARED)
-            self->tile = buffer;
+            added->tile = buffer;
         else if (buffer->space == SPACE_TABLE && buffer->table->data)
             self->table_bytes += buffer->table->bytes;
         else
             return error_set(FFTGEN_UNSUPPORTED, "a device function cannot use '%s'", buffer->name);
     }
+    if (added->tile && (!self->tile || added->tile->count > self->tile->count))
+        self->tile = added->tile;
+    return FFTGEN_OK;
+}
+
+static fftgen_status add_transforms(function_printer *self, ir_program *const programs[2],
+                                    const fftgen_profile *profile) {
+    TRY(add_transform(self, programs[0], programs[1] ? "forward_" : ""));
+    if (programs[1])
+        TRY(add_transform(self, programs[1], "inverse_"));
     if (!self->values)
         return error_set(FFTGEN_BAD_FILE, "the templates made a device function with no values");
     if (self->words->table_bytes && self->table_bytes > self->words->table_bytes)
@@ -238,8 +289,9 @@ static fftgen_status sort_buffers(function_printer *self, const fftgen_profile *
     return FFTGEN_OK;
 }
 
-fftgen_status print_device_function(const ir_program *program, const fftgen_profile *profile,
+fftgen_status print_device_function(ir_program *const programs[2], const fftgen_profile *profile,
                                     const char *name, text *out) {
+    const ir_program *program = programs[0];
     dialect language = dialect_of(profile->target);
     language.open = open_transform;
     language.load = say_element;
@@ -250,12 +302,19 @@ fftgen_status print_device_function(const ir_program *program, const fftgen_prof
                                       .is_double = program->kernels->precision == TYPE_F64,
                                       .out = out,
                                       .depth = 1},
+                             .language = &language,
+                             .block_barrier = language.statements[IR_BARRIER],
+                             .inner_barrier = language.statements[IR_BARRIER],
                              .words = &language.function,
                              .name = name};
-    TRY(sort_buffers(&self, profile));
+    if (language.function.warp_barrier && profile->subgroup > 0 &&
+        profile->subgroup % program->kernels->threads == 0)
+        self.inner_barrier = language.function.warp_barrier;
+    TRY(add_transforms(&self, programs, profile));
     print_opening(&self);
     print_declarations(&self);
-    TRY(print_statements(&self.base));
+    for (int i = 0; i < self.transform_count; i++)
+        TRY(define_transform(&self, &self.transforms[i]));
     define_direction(&self, false);
     define_direction(&self, true);
     return out->failed ? error_no_memory() : FFTGEN_OK;

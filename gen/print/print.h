@@ -47,6 +47,7 @@ typedef struct {
     const char *in_tile;  /* an element's, up to its index */
     const char *values;
     const char *loop;
+    const char *warp_barrier; /* a statement, or NULL if the target has none */
 } function_spelling;
 
 typedef struct {
@@ -104,8 +105,9 @@ dialect dialect_of(fftgen_target target);
 /* Appends the kernel's source file, and describes its parameters. */
 fftgen_status print_kernel(fftgen_target target, const ir_program *program, const ir_kernel *kernel,
                            signature *parameters, text *out);
-/* Appends the source of a device function, in which every name starts with `name`. */
-fftgen_status print_device_function(const ir_program *program, const fftgen_profile *profile,
+/* Appends the source of a device function, in which every name starts with `name`. The programs
+ * are those of device_function_programs. */
+fftgen_status print_device_function(ir_program *const programs[2], const fftgen_profile *profile,
                                     const char *name, text *out);
 /* Appends what the dialect opens with, the statements, and the closing brace. */
 fftgen_status print_statements(printer *self);

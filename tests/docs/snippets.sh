@@ -54,16 +54,18 @@ mpi_block_runs() {
         ranks 2 ./program
 }
 
-cuda_block_compiles() {
+cuda_blocks_compile() {
     split_blocks cuda docs/device-functions.md &&
         "$fftgen" "c2c f32 256 batch=4 norm=backward" --device-function --target cuda -o . &&
-        "$FFTGEN_TEST_NVCC" -x cu -cubin block1
+        "$fftgen" "r2c f32 256 batch=16 norm=backward" --device-function --target cuda --name real \
+            -o . &&
+        "$FFTGEN_TEST_NVCC" -x cu -cubin block1 && "$FFTGEN_TEST_NVCC" -x cu -cubin block2
 }
 
 if [ -f "$build_root/examples/lowpass/cuda" ]; then
-    tap_check "device-functions.md: its kernel compiles" cuda_block_compiles
+    tap_check "device-functions.md: its kernels compile" cuda_blocks_compile
 else
-    tap_skip "this configuration has no nvcc" "device-functions.md's kernel"
+    tap_skip "this configuration has no nvcc" "device-functions.md's kernels"
 fi
 
 need_device "the manual's C"

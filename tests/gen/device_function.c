@@ -22,23 +22,59 @@ typedef union {
 static array data;
 static exact expected[MOST_POINTS];
 
-static int64_t length_of(const problem *task) {
-    int64_t length = 1;
-    for (int axis = 0; axis < task->rank; axis++)
-        length *= task->shape[axis];
-    return length;
+/* A transform's rows, as they lie in `data`. A real row is padded to n/2 + 1 complex elements. */
+typedef struct {
+    int64_t count;   /* in all the transforms */
+    int64_t length;  /* of the last axis */
+    int64_t columns; /* complex elements */
+    bool is_real;
+} row_layout;
+
+static row_layout rows_of(const problem *task, int64_t transforms) {
+    row_layout rows = {transforms, task->shape[task->rank - 1], 0, task->kind != KIND_C2C};
+    rows.columns = rows.is_real ? rows.length / 2 + 1 : rows.length;
+    for (int axis = 0; axis < task->rank - 1; axis++)
+        rows.count *= task->shape[axis];
+    return rows;
 }
 
-/* Fills `data` with noise, and `expected` with its transform. */
+static int64_t bytes_of(const problem *task, int64_t transforms) {
+    row_layout rows = rows_of(task, transforms);
+    return rows.count * rows.columns * 2 * scalar_bytes(task->precision);
+}
+
+static void set_scalar(const problem *task, int64_t index, long double value) {
+    if (task->precision == TYPE_F64)
+        data.doubles[index] = (double)value;
+    else
+        data.singles[index] = (float)value;
+}
+
+static long double scalar_at(const problem *task, int64_t index) {
+    return task->precision == TYPE_F64 ? data.doubles[index] : data.singles[index];
+}
+
+/* Fills `data` with noise, and `expected` with its transform, in whole rows. The noise also fills a
+ * real row's padding, and the imaginary parts that a real signal's spectrum cannot have. c2r must
+ * ignore those, so its result is the real part of this one. */
 static void make_case(const problem *task, int64_t transforms, int sign, long double scale) {
-    int64_t points = transforms * length_of(task);
-    for (int64_t i = 0; i < 2 * points; i++) {
-        float value = (float)(hash_bytes(HASH_START, &(int64_t){i * 7919}, 8) % 2001) / 1000 - 1;
-        if (task->precision == TYPE_F64)
-            data.doubles[i] = value;
+    row_layout rows = rows_of(task, transforms);
+    for (int64_t i = 0; i < 2 * rows.count * rows.columns; i++)
+        set_scalar(task, i,
+                   (float)(hash_bytes(HASH_START, &(int64_t){i * 7919}, 8) % 2001) / 1000 - 1);
+    int64_t points = rows.count * rows.length;
+    for (int64_t i = 0; i < points; i++) {
+        int64_t k = i % rows.length;
+        int64_t first = i / rows.length * rows.columns * 2;
+        bool stands_for_two = rows.is_real && k > 0 && 2 * k < rows.length;
+        long double weight = stands_for_two ? 2 * scale : scale;
+        if (rows.is_real && sign < 0)
+            expected[i] = (exact){scale * scalar_at(task, first + k), 0};
+        else if (k < rows.columns)
+            expected[i] = (exact){weight * scalar_at(task, first + 2 * k),
+                                  weight * scalar_at(task, first + 2 * k + 1)};
         else
-            data.singles[i] = value;
-        *(i % 2 ? &expected[i / 2].im : &expected[i / 2].re) = scale * value;
+            expected[i] = (exact){0, 0};
     }
     for (int64_t axis = 0, outer = transforms; axis < task->rank; outer *= task->shape[axis++]) {
         if (dft_axis(expected, outer, task->shape[axis], points / outer / task->shape[axis], sign))
@@ -46,59 +82,79 @@ static void make_case(const problem *task, int64_t transforms, int sign, long do
     }
 }
 
-static fftgen_status compare(const problem *task, int64_t transforms) {
-    bool is_double = task->precision == TYPE_F64;
+static fftgen_status compare(const problem *task, int64_t transforms, int sign) {
+    row_layout rows = rows_of(task, transforms);
+    bool has_samples = rows.is_real && sign > 0;
     long double error = 0;
     long double signal = 0;
-    for (int64_t i = 0; i < 2 * transforms * length_of(task); i++) {
-        long double right = i % 2 ? expected[i / 2].im : expected[i / 2].re;
-        error += powl((is_double ? data.doubles[i] : data.singles[i]) - right, 2);
-        signal += right * right;
+    for (int64_t row = 0; row < rows.count; row++) {
+        for (int64_t i = 0; i < (has_samples ? rows.length : 2 * rows.columns); i++) {
+            exact point = expected[row * rows.length + (has_samples ? i : i / 2)];
+            long double right = i % 2 && !has_samples ? point.im : point.re;
+            error += powl(scalar_at(task, row * rows.columns * 2 + i) - right, 2);
+            signal += right * right;
+        }
     }
-    double units = (double)sqrtl(error / signal) / (is_double ? 0x1p-53 : 0x1p-24);
+    double units =
+        (double)sqrtl(error / signal) / (task->precision == TYPE_F64 ? 0x1p-53 : 0x1p-24);
     if (!(units < 8))
-        return error_set(FFTGEN_WRONG_RESULT, "its error is %g units of roundoff", units);
+        return error_set(FFTGEN_WRONG_RESULT, "its error is %g units of roundoff with the sign %d",
+                         units, sign);
     return FFTGEN_OK;
 }
 
-static fftgen_status interpret(const char *words, const char *arch, const char *schedule,
-                               int *barriers) {
-    test_request made;
-    ir_program *program;
-    TRY(device_function_program(request_make(&made, words, arch, schedule), &program));
+/* Runs one of device_function_programs, and raises `barriers` to the number that it has. */
+static fftgen_status interpret_one(const ir_program *program, int sign, int *barriers) {
+    const problem *task = &program->problem;
     const ir_kernel *kernel = program->kernels;
+    int64_t bytes = bytes_of(task, 1);
     memory_range bindings[3];
     interpreter_launch launch = {.blocks = 1, .bindings = bindings};
     for (const ir_buffer *buffer = kernel->buffers; buffer; buffer = buffer->next) {
-        int64_t bytes = length_of(&made.problem) * 2 * scalar_bytes(kernel->precision);
         if (buffer->space == SPACE_REGISTERS)
             bindings[launch.binding_count++] = (memory_range){(unsigned char *)&data, 0, 0, bytes};
         else if (buffer->space == SPACE_TABLE)
             bindings[launch.binding_count++] =
                 (memory_range){(unsigned char *)buffer->table->data, 0, 0, buffer->table->bytes};
     }
-    *barriers = 0;
+    int count = 0;
     for (int id = 0; id < kernel->node_count; id++)
-        *barriers += kernel->nodes[id]->op == IR_BARRIER;
-    make_case(&made.problem, 1, -1, 1);
-    fftgen_status status = interpreter_run(kernel, &launch);
-    generate_free(program);
-    return status ? status : compare(&made.problem, 1);
+        count += kernel->nodes[id]->op == IR_BARRIER;
+    *barriers = count > *barriers ? count : *barriers;
+    make_case(task, 1, sign, 1);
+    for (int64_t i = 0; sign > 0 && i < problem_spectrum_points(task); i++)
+        set_scalar(task, 2 * i + 1, -scalar_at(task, 2 * i + 1));
+    TRY(interpreter_run(kernel, &launch));
+    return compare(task, 1, sign);
 }
 
-static void test_lengths(void) {
+static fftgen_status interpret(const char *words, const char *arch, const char *schedule,
+                               int *barriers) {
+    test_request made;
+    ir_program *programs[2];
+    *barriers = 0;
+    TRY(device_function_programs(request_make(&made, words, arch, schedule), programs));
+    fftgen_status status = interpret_one(programs[0], -1, barriers);
+    if (!status && made.problem.kind != KIND_C2C)
+        status = interpret_one(programs[1], 1, barriers);
+    generate_free(programs[0]);
+    generate_free(programs[1]);
+    return status;
+}
+
+static void test_lengths(const char *kind) {
     int failures = 0;
     int count = 0;
     int barriers;
     for (int length = 1; length <= 1200; length += tap_full() || length < 40 ? 1 : 53, count++) {
         char words[32];
-        snprintf(words, sizeof words, "c2c %s %d", length % 3 ? "f32" : "f64", length);
-        if (interpret(words, length % 2 ? "cuda" : "opencl", NULL, &barriers) != FFTGEN_OK) {
+        snprintf(words, sizeof words, "%s %s %d", kind, length % 3 ? "f32" : "f64", length);
+        if (interpret(words, length % 4 < 2 ? "cuda" : "opencl", NULL, &barriers) != FFTGEN_OK) {
             tap_note("%s: %s", words, fftgen_error());
             failures++;
         }
     }
-    tap_check(failures == 0, "%d lengths on the interpreter", count);
+    tap_check(failures == 0, "%d lengths of %s on the interpreter", count, kind);
 }
 
 static void test_schedules(void) {
@@ -123,6 +179,25 @@ static void test_schedules(void) {
         {"c2c f32 509", "sm_90", "bluestein(509:32x32)", 4},
         {"c2c f32 32x32", "cuda", NULL, 8},
         {"c2c f32 6x1x10x7", "cuda", NULL, 10},
+        {"r2c f32 16", "cuda", "16", 0},
+        {"r2c f32 15", "cuda", "15", 0},
+        {"r2c f32 256", "sm_90", NULL, 4},
+        {"r2c f32 4096", "sm_90", NULL, 6},
+        {"r2c f32 4096", "webgpu", NULL, 16},
+        {"r2c f32 32768", "sm_90", NULL, 12},
+        {"r2c f32 256", "cuda", "real(16x8) axes=0,0+0 threads=8", 4},
+        {"c2r f32 256", "cuda", "real(8x16) axes=0+0,0 threads=8 exchange=split", 8},
+        {"r2c f32 256", "cuda", "real(16x8) threads=8", 6},
+        {"r2c f32 256", "cuda", "real(16x8) threads=24", 8},
+        {"r2c f32 240", "cuda", "real(4x5)x6 threads=30", 10},
+        {"r2c f32 240", "cuda", "1x16x15 threads=16", 10},
+        {"r2c f32 105", "cuda", "7x15 threads=15 exchange=split", 12},
+        {"r2c f64 194", "opencl", "real(rader(97:8x12))", 12},
+        {"r2c f32 509", "sm_90", "bluestein(509:32x32)", 10},
+        {"r2c f32 32x32", "cuda", NULL, 8},
+        {"c2r f32 12x16", "cuda", "4x3;real(4x2) axes=0+0,1,1,1", 10},
+        {"r2c f32 6x1x10x7", "cuda", NULL, 12},
+        {"r2c f32 8x1", "cuda", NULL, 4},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int barriers = 0;
@@ -137,13 +212,14 @@ static void test_schedules(void) {
 
 #define C_BODY                                                                                     \
     "VECTOR values[my_points], others[my_points];\n"                                               \
-    "int first = t / my_threads * my_length, back = my_transforms * my_length;\n"                  \
+    "int first = t / my_threads * my_elements, back = my_transforms * my_elements;\n"              \
     "for (int j = 0, i = t % my_threads; j < my_points; j++, i += my_threads)\n"                   \
-    "    values[j] = others[j] = data[first + min(i, my_length - 1)];\n"                           \
+    "    values[j] = others[j] = data[first + min(i, my_elements - 1)];\n"                         \
     "my_forward(values, shared, t);\n"                                                             \
     "my_inverse(others, shared, t);\n"                                                             \
     "for (int j = 0, i = t % my_threads; j < my_points; j++, i += my_threads)\n"                   \
-    "    if (i < my_length) data[first + i] = values[j], data[back + first + i] = others[j];\n}\n"
+    "    if (i < my_elements) data[first + i] = values[j], data[back + first + i] = "              \
+    "others[j];\n}\n"
 
 /* The forward transforms replace the data, and the inverse ones follow it. */
 static const char *const callers[] = {
@@ -153,22 +229,23 @@ static const char *const callers[] = {
     [FFTGEN_OPENCL] = "kernel __attribute__((reqd_work_group_size(my_block_threads, 1, 1)))\n"
                       "void caller(global VECTOR *data) {\n"
                       "local VECTOR shared[my_shared_elements];\nint t = get_local_id(0);\n" C_BODY,
-    [FFTGEN_WGSL] = "@group(0) @binding(0) var<storage, read_write> data: array<vec2f>;\n"
-                    "@compute @workgroup_size(my_block_threads)\n"
-                    "fn caller(@builtin(local_invocation_index) t: u32) {\n"
-                    "var values: array<vec2f, my_points>;\n"
-                    "let first = t / my_threads * my_length;\n"
-                    "for (var j = 0u; j < my_points; j++) {\n"
-                    "    let i = t % my_threads + j * my_threads;\n"
-                    "    values[j] = data[first + min(i, my_length - 1u)];\n}\n"
-                    "var others = values;\n"
-                    "my_forward(&values, t);\n"
-                    "my_inverse(&others, t);\n"
-                    "for (var j = 0u; j < my_points; j++) {\n"
-                    "    let i = t % my_threads + j * my_threads;\n"
-                    "    if (i < my_length) {\n"
-                    "        data[first + i] = values[j];\n"
-                    "        data[my_transforms * my_length + first + i] = others[j];\n}\n}\n}\n"};
+    [FFTGEN_WGSL] =
+        "@group(0) @binding(0) var<storage, read_write> data: array<vec2f>;\n"
+        "@compute @workgroup_size(my_block_threads)\n"
+        "fn caller(@builtin(local_invocation_index) t: u32) {\n"
+        "var values: array<vec2f, my_points>;\n"
+        "let first = t / my_threads * my_elements;\n"
+        "for (var j = 0u; j < my_points; j++) {\n"
+        "    let i = t % my_threads + j * my_threads;\n"
+        "    values[j] = data[first + min(i, my_elements - 1u)];\n}\n"
+        "var others = values;\n"
+        "my_forward(&values, t);\n"
+        "my_inverse(&others, t);\n"
+        "for (var j = 0u; j < my_points; j++) {\n"
+        "    let i = t % my_threads + j * my_threads;\n"
+        "    if (i < my_elements) {\n"
+        "        data[first + i] = values[j];\n"
+        "        data[my_transforms * my_elements + first + i] = others[j];\n}\n}\n}\n"};
 
 static fftgen_status write_caller(const generate_request *request, text *source) {
     fftgen_target target = request->profile->target;
@@ -182,12 +259,12 @@ static fftgen_status write_caller(const generate_request *request, text *source)
 
 static fftgen_status check_direction(fftgen_device *device, fftgen_buffer buffer, problem task,
                                      bool is_inverse) {
-    int64_t bytes = task.batch[0] * length_of(&task) * 2 * scalar_bytes(task.precision);
+    int64_t bytes = bytes_of(&task, task.batch[0]);
     task.inverse = is_inverse;
     buffer.offset = is_inverse ? bytes : 0;
     make_case(&task, task.batch[0], is_inverse ? 1 : -1, problem_scale(&task));
     TRY(fftgen_buffer_read(device, buffer, &data, bytes));
-    return compare(&task, task.batch[0]);
+    return compare(&task, task.batch[0], is_inverse ? 1 : -1);
 }
 
 static fftgen_status call(fftgen_device *device, void *kernel, const problem *task) {
@@ -224,12 +301,16 @@ static fftgen_status run_on(fftgen_device *device, const generate_request *reque
     return status;
 }
 
-/* Between them: no tile, a split one, a table of integers, idle places, and three stages. */
+/* Between them: no tile, a split one, a table of integers, idle places, three stages, and real rows
+ * of even and odd lengths. */
 static const char *const called[][2] = {
     {"c2c f32 7 batch=5 norm=forward", "7"},
     {"c2c f32 13 batch=3 norm=ortho", "rader(13:4x3) threads=4 exchange=split"},
     {"c2c f64 8x12 batch=2 norm=backward", NULL},
     {"c2c f32 120", "6x4x5 threads=20"},
+    {"r2c f32 64 batch=3 norm=backward", "real(8x4) axes=0,0+0 threads=4"},
+    {"c2r f32 15 batch=2 norm=ortho", "3x5 threads=5"},
+    {"r2c f64 6x10 norm=forward", NULL},
 };
 
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *unused) {
@@ -272,8 +353,12 @@ static void test_refusals(void) {
         fftgen_status status;
         const char *cause;
     } cases[] = {
-        {"r2c f32 64", "cuda", NULL, NULL, FFTGEN_UNSUPPORTED, "is c2c, in f32 or f64"},
-        {"c2c f16 64", "cuda", NULL, NULL, FFTGEN_UNSUPPORTED, "is c2c, in f32 or f64"},
+        {"dct2 f32 64", "cuda", NULL, NULL, FFTGEN_UNSUPPORTED, "is c2c, r2c or c2r"},
+        {"c2c f16 64", "cuda", NULL, NULL, FFTGEN_UNSUPPORTED, "in f32 or f64"},
+        {"r2c f32 64 inverse", "cuda", NULL, NULL, FFTGEN_INVALID, "has both directions"},
+        {"c2r f32 64 in-place", "cuda", NULL, NULL, FFTGEN_INVALID, "'in-place' does not apply"},
+        {"r2c f32 4096", "webgpu", "real(16x16x8) axes=0,0,0+0 threads=128", NULL,
+         FFTGEN_UNSUPPORTED, "needs 16392 bytes of shared memory"},
         {"c2c f64 64", "webgpu", NULL, NULL, FFTGEN_UNSUPPORTED, "WGSL has no f64"},
         {"c2c f32 64 inverse", "cuda", NULL, NULL, FFTGEN_INVALID, "has both directions"},
         {"c2c f32 64 planar", "cuda", NULL, NULL, FFTGEN_INVALID, "'planar' does not apply"},
@@ -305,7 +390,8 @@ static void test_refusals(void) {
 
 int main(int argc, char **argv) {
     tap_start(argc, argv);
-    test_lengths();
+    test_lengths("c2c");
+    test_lengths("r2c");
     test_schedules();
     test_refusals();
     test_nvrtc();
