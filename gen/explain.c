@@ -76,7 +76,8 @@ static json_t *describe_kernel(const kernel_view *view, const ir_kernel *kernel)
 }
 
 /* A template of the user's may make more kernels than the schedule has. */
-static json_t *describe(const scheduled *self, const workload *work, const ir_program *program) {
+static json_t *describe(const scheduled *self, const workload *work, const ir_program *program,
+                        const char *lender) {
     json_t *kernels = json_array();
     int index = 0;
     for (const ir_kernel *kernel = program->kernels; kernel; kernel = kernel->next) {
@@ -90,10 +91,10 @@ static json_t *describe(const scheduled *self, const workload *work, const ir_pr
         tables += table->bytes;
     text words = {0};
     problem_print(self->where.task, &words);
-    return json_pack("{so ss ss sf sI ss so}", "problem", take_json_string(&words), "schedule",
-                     program->schedule, "device", self->where.device.name, "trips",
-                     rounded(self->trips), "tables", tables, "workspace", program->workspace,
-                     "kernels", kernels);
+    return json_pack("{so ss ss* ss sf sI ss so}", "problem", take_json_string(&words), "schedule",
+                     program->schedule, "borrowed_from", lender, "device", self->where.device.name,
+                     "trips", rounded(self->trips), "tables", tables, "workspace",
+                     program->workspace, "kernels", kernels);
 }
 
 static void print_trips(const json_t *object, text *out) {
@@ -120,6 +121,8 @@ static void print_tree(const json_t *whole, text *out) {
     const json_t *kernels = json_object_get(whole, "kernels");
     text_printf(out, "%s, for %s\nschedule: %s\n", member_string(whole, "problem"),
                 member_string(whole, "device"), member_string(whole, "schedule"));
+    if (json_object_get(whole, "borrowed_from"))
+        text_printf(out, "borrowed from the wisdom of %s\n", member_string(whole, "borrowed_from"));
     text_printf(out, "tables: %" PRId64 " bytes; workspace: %s bytes; ",
                 member_integer(whole, "tables"), member_string(whole, "workspace"));
     print_trips(whole, out);
@@ -142,14 +145,15 @@ static void print_tree(const json_t *whole, text *out) {
     }
 }
 
-fftgen_status generate_explain(const generate_request *request, bool as_json, text *out) {
+fftgen_status generate_explain(const generate_request *request, const char *lender, bool as_json,
+                               text *out) {
     scheduled self;
     workload work;
     ir_program *program;
     TRY(request_schedule(request, &self));
     TRY(workload_of(&self.where, &self.plan, &work));
     TRY(request_program(&self, true, 0, &program));
-    json_t *whole = describe(&self, &work, program);
+    json_t *whole = describe(&self, &work, program, lender);
     generate_free(program);
     if (whole && !as_json)
         print_tree(whole, out);

@@ -27,8 +27,10 @@ void generate_free(ir_program *program);
 
 /* Appends the whole schedule that the request comes to, in canonical form. */
 fftgen_status generate_schedule(const generate_request *request, text *out);
-/* Appends the schedule as a tree for people, or as one JSON object. */
-fftgen_status generate_explain(const generate_request *request, bool as_json, text *out);
+/* Appends the schedule as a tree for people, or as one JSON object. `lender` is NULL, or the other
+ * card whose wisdom the schedule is borrowed from. */
+fftgen_status generate_explain(const generate_request *request, const char *lender, bool as_json,
+                               text *out);
 
 /* Appends the kernel `copy`, in blocks of `threads` threads that each move 16 bytes. It takes two
  * buffers, an offset in each and a count, all three in units of 16 bytes. */

@@ -73,11 +73,13 @@ fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target, 
     text storage = {0};
     text out = {0};
     generate_request request = job_request(&self, NULL);
-    fftgen_status status = job_schedule(&self, intended_batch(&self), &storage, &request.schedule);
+    const char *lender = NULL;
+    fftgen_status status =
+        job_schedule(&self, intended_batch(&self), &storage, &request.schedule, &lender);
     if (status == FFTGEN_OK)
         status = form == FFTGEN_EXPLAIN_SCHEDULE
                      ? generate_schedule(&request, &out)
-                     : generate_explain(&request, form == FFTGEN_EXPLAIN_JSON, &out);
+                     : generate_explain(&request, lender, form == FFTGEN_EXPLAIN_JSON, &out);
     if (status == FFTGEN_OK)
         status = text_take(&out, description);
     text_free(&out);
@@ -134,7 +136,8 @@ static fftgen_status add_variants(const target_work *self, const job *added) {
     size_t known = is_marked ? json_array_size(variants_of(self->bundle, added)) : 0;
     text storage = {0};
     generate_request request = job_request(added, added->options.schedule);
-    fftgen_status status = job_schedule(added, intended_batch(added), &storage, &request.schedule);
+    fftgen_status status =
+        job_schedule(added, intended_batch(added), &storage, &request.schedule, NULL);
     if (status == FFTGEN_OK)
         status = generate_bundle(&request, self->bundle);
     text_free(&storage);

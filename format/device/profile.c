@@ -61,6 +61,14 @@ static const fftgen_profile built_in[] = {
      .l2_bytes = MIB(6), .memory_bytes = GIB(24), .memory_rate = 384, .f64_cost = 32},
 };
 
+const char *profile_card(int32_t architecture) {
+    for (size_t i = 0; architecture > 0 && i < COUNT_OF(built_in); i++) {
+        if (built_in[i].architecture == architecture)
+            return built_in[i].name;
+    }
+    return NULL;
+}
+
 /* So small that a few hundred points need several passes. */
 static fftgen_profile tiny(fftgen_target target) {
     fftgen_profile profile = {ANY_GPU,          .id = "tiny",  .name = "a tiny device",

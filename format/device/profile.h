@@ -10,6 +10,9 @@
  * JSON itself. FFTGEN_UNSUPPORTED means that `arch` is sound, but describes no device of that
  * target. */
 fftgen_status profile_find(const char *arch, fftgen_target target, fftgen_profile *profile);
+/* The name of the card that a CUDA architecture's built-in profile describes; NULL if it has none.
+ */
+const char *profile_card(int32_t architecture);
 
 /* A new reference, or NULL if memory ran out. */
 json_t *profile_to_json(const fftgen_profile *profile);

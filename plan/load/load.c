@@ -7,13 +7,14 @@
 #include "plan/load/spills.h"
 #include "plan/wisdom/wisdom.h"
 
-fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule) {
-    *schedule = self->options.schedule;
-    if (*schedule)
-        return FFTGEN_OK;
-    wisdom_match match;
-    TRY(wisdom_find(self, batch, storage, &match));
-    *schedule = match == WISDOM_ABSENT ? NULL : text_string(storage);
+fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule,
+                           const char **lender) {
+    wisdom_match match = WISDOM_ABSENT;
+    if (!self->options.schedule)
+        TRY(wisdom_find(self, batch, storage, &match));
+    *schedule = match == WISDOM_ABSENT ? self->options.schedule : text_string(storage);
+    if (lender)
+        *lender = match == WISDOM_BORROWED ? wisdom_lender(self) : NULL;
     return FFTGEN_OK;
 }
 
@@ -93,7 +94,7 @@ fftgen_status job_plan(const job *self, fftgen_device *device, fftgen_plan **pla
         return load_shrinking(self, device, plan);
     text storage = {0};
     const char *schedule = NULL;
-    fftgen_status status = job_schedule(self, self->problem.batch[0], &storage, &schedule);
+    fftgen_status status = job_schedule(self, self->problem.batch[0], &storage, &schedule, NULL);
     bool from_wisdom = status == FFTGEN_OK && schedule && !self->options.schedule;
     bool loaded = from_wisdom && job_load(self, device, schedule, plan) == FFTGEN_OK;
     if (from_wisdom && !loaded)

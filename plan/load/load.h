@@ -5,8 +5,10 @@
 #include "plan/job/job.h"
 
 /* Sets `schedule` to the options' one, or to wisdom's for `batch` items, which `storage` then
- * holds, or to NULL for the cost model's. */
-fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule);
+ * holds, or to NULL for the cost model's. Unless it is NULL, `lender` is set to the card that
+ * such wisdom is borrowed from, or else to NULL. */
+fftgen_status job_schedule(const job *self, int64_t batch, text *storage, const char **schedule,
+                           const char **lender);
 
 /* Generates a schedule's kernels, or finds them in the cache. The caller closes the bundle, after a
  * failure too. */

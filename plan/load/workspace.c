@@ -42,7 +42,7 @@ fftgen_status job_workspace_bytes(const job *self, fftgen_device *device, int64_
     fftgen_bundle *bundle = NULL;
     fftgen_status status = FFTGEN_OK;
     if (!self->options.general)
-        status = job_schedule(self, self->problem.batch[0], &storage, &schedule);
+        status = job_schedule(self, self->problem.batch[0], &storage, &schedule, NULL);
     if (status == FFTGEN_OK)
         status = job_bundle(self, device, schedule, &bundle);
     if (status == FFTGEN_OK)

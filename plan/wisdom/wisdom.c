@@ -3,13 +3,19 @@
 
 #include "format/device/profile.h"
 #include "format/files/folder.h"
+#include "format/support/numbers.h"
 #include "format/support/words.h"
 #include "gen/trace/functions.h"
 #include "plan/wisdom/file.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The least input for which a schedule is lent. Well past any L2 cache, the same schedules win on
+ * two cards of one architecture. Nothing shows that for less. */
+#define LEAST_LENT_BYTES (128.0 * 1024 * 1024)
 
 extern const fftgen_file builtin_wisdom[];
 
@@ -189,21 +195,71 @@ static bool find_former(const job *wanted, job *former) {
            functions_hash(&wanted->problem, texts, &hash) == FFTGEN_OK;
 }
 
+/* Finds the entry of `subject`'s device for the problem, or else for its twin. `is_exact` says that
+ * it is not the twin's. */
+static fftgen_status find_for_device(const job *wanted, const job *subject, int64_t batch,
+                                     wisdom_file *all, const fftgen_wisdom_entry **entry,
+                                     bool *is_exact) {
+    job other;
+    TRY(find_entry(wanted, subject, batch, all, entry));
+    if (!*entry && find_former(subject, &other))
+        TRY(find_entry(wanted, &other, batch, all, entry));
+    *is_exact = *entry != NULL;
+    if (!*entry && find_twin(subject, &other))
+        TRY(find_entry(wanted, &other, batch, all, entry));
+    return FFTGEN_OK;
+}
+
+/* An entry names its card but no architecture, so only a card with a built-in profile can lend. */
+const char *wisdom_lender(const job *wanted) {
+    const char *card = profile_card(wanted->profile.architecture);
+    bool is_lowered = strcmp(wanted->device_key, wanted->profile.name) != 0;
+    return card && !is_lowered && !same_device(card, wanted->device_key) ? card : NULL;
+}
+
+/* The input of one item of the outermost batch. An extent that is left open counts as 1. */
+static double item_bytes(const problem *task) {
+    double bytes = problem_planes(task, &task->in) * problem_element_bytes(task, &task->in);
+    for (int dim = 1; dim < task->batch_rank + task->rank; dim++)
+        bytes *= (double)greatest(1, problem_extent(task, &task->in, dim));
+    return bytes;
+}
+
+/* Looks among the lender's entries that were tuned for a large batch near this one. It spoils `all`
+ * for any other search. */
+static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
+                            const fftgen_wisdom_entry **entry) {
+    const char *lender = wisdom_lender(wanted);
+    double least_batch = LEAST_LENT_BYTES / item_bytes(&wanted->problem);
+    if (!lender || (double)batch < least_batch)
+        return FFTGEN_OK;
+    for (wisdom_line *line = all->lines; line < all->lines + all->count; line++) {
+        int distance = abs(batch_class(line->entry.batch) - batch_class(batch));
+        if ((double)line->entry.batch < least_batch || (batch < INT64_MAX && distance > 1))
+            line->is_entry = false;
+    }
+    job subject = *wanted;
+    (void)snprintf(subject.device_key, sizeof subject.device_key, "%s", lender);
+    bool is_exact;
+    return find_for_device(wanted, &subject, batch, all, entry, &is_exact);
+}
+
 fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match) {
     *match = WISDOM_ABSENT;
     wisdom_file all = {0};
     const fftgen_wisdom_entry *found = NULL;
+    bool is_exact = false;
     fftgen_status status = read_all(&wanted->options, false, &all);
     if (status == FFTGEN_OK)
-        status = find_entry(wanted, wanted, batch, &all, &found);
-    job twin;
-    if (status == FFTGEN_OK && !found && find_former(wanted, &twin))
-        status = find_entry(wanted, &twin, batch, &all, &found);
-    bool is_same = found && batch_class(found->batch) == batch_class(batch);
-    if (status == FFTGEN_OK && !found && find_twin(wanted, &twin))
-        status = find_entry(wanted, &twin, batch, &all, &found);
+        status = find_for_device(wanted, wanted, batch, &all, &found, &is_exact);
     if (found) {
+        bool is_same = is_exact && batch_class(found->batch) == batch_class(batch);
         *match = is_same ? WISDOM_SAME_CLASS : WISDOM_OTHER_CLASS;
+    } else if (status == FFTGEN_OK) {
+        status = borrow(wanted, batch, &all, &found);
+        *match = found ? WISDOM_BORROWED : WISDOM_ABSENT;
+    }
+    if (found) {
         text_printf(schedule, "%s", found->schedule);
         status = schedule->failed ? error_no_memory() : FFTGEN_OK;
     }
@@ -215,12 +271,15 @@ fftgen_status wisdom_visit_problems(const job *wanted,
                                     fftgen_status (*visit)(void *context, const char *words),
                                     void *context) {
     const char *target = fftgen_target_name(wanted->profile.target);
+    const char *lender = wisdom_lender(wanted);
     wisdom_file all = {0};
     fftgen_status status = read_all(&wanted->options, false, &all);
     for (size_t i = 0; i < all.count && status == FFTGEN_OK; i++) {
         const fftgen_wisdom_entry *entry = &all.lines[i].entry;
-        if (all.lines[i].is_entry && strcmp(entry->target, target) == 0 &&
-            same_device(entry->device, wanted->device_key))
+        if (!all.lines[i].is_entry || strcmp(entry->target, target) != 0)
+            continue;
+        if (same_device(entry->device, wanted->device_key) ||
+            (lender && same_device(entry->device, lender)))
             status = visit(context, entry->problem);
     }
     wisdom_free(&all);

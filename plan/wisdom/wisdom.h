@@ -4,12 +4,20 @@
 
 #include "plan/job/job.h"
 
-typedef enum { WISDOM_ABSENT, WISDOM_OTHER_CLASS, WISDOM_SAME_CLASS } wisdom_match;
+typedef enum {
+    WISDOM_ABSENT,
+    WISDOM_BORROWED, /* from the card that wisdom_lender names */
+    WISDOM_OTHER_CLASS,
+    WISDOM_SAME_CLASS
+} wisdom_match;
 
-/* Appends the usable schedule whose batch is nearest to `batch`, if there is one. Trouble with a
- * file or an entry is a warning. */
+/* The other card of its architecture whose entries the job's device may borrow, or NULL. */
+const char *wisdom_lender(const job *wanted);
+/* Appends the usable schedule whose batch is nearest to `batch`, if there is one. INT64_MAX stands
+ * for any large batch. Trouble with a file or an entry is a warning. */
 fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match);
-/* Visits the problem of each entry for the job's device. Trouble with a file is a warning. */
+/* Visits the problem of each entry for the job's device or its lender. Trouble with a file is a
+ * warning. */
 fftgen_status wisdom_visit_problems(const job *wanted,
                                     fftgen_status (*visit)(void *context, const char *words),
                                     void *context);

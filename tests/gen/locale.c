@@ -54,8 +54,8 @@ static fftgen_status generate_in(const char *locale, const char *words, fftgen_t
     fftgen_bundle *bundle = NULL;
     TRY(problem_parse(words, &parsed));
     TRY(profile_find(NULL, target, &profile));
-    TRY(generate_explain(&request, false, out));
-    TRY(generate_explain(&request, true, out));
+    TRY(generate_explain(&request, NULL, false, out));
+    TRY(generate_explain(&request, NULL, true, out));
     TRY(bundle_create(&bundle));
     fftgen_status status = generate_bundle(&request, bundle);
     if (status == FFTGEN_OK)

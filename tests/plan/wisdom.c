@@ -3,6 +3,7 @@
 #include "format/files/staged.h"
 #include "tests/support/tap.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -115,6 +116,81 @@ static void test_lookup(void) {
                   holds(path, "\t1.250\t"),
               "tuning again replaces the entry");
     tap_check(warned(NULL), "sound wisdom brings no warning");
+}
+
+/* A profile's file for another card, which has the limits of sm_80 but for its threads. */
+static const char *write_card(const char *name, int architecture, int threads) {
+    fftgen_profile profile = FFTGEN_PROFILE_INIT;
+    char *json = NULL;
+    tap_require(fftgen_profile_find("sm_80", FFTGEN_CUDA, &profile));
+    snprintf(profile.name, sizeof profile.name, "%s", name);
+    profile.architecture = architecture;
+    profile.threads = threads;
+    tap_require(fftgen_profile_print(&profile, &json));
+    const char *path = write_file(name, json);
+    fftgen_text_free(json);
+    return path;
+}
+
+static bool explanation_has(const char *path, const char *arch, fftgen_explain_form form,
+                            const char *part) {
+    fftgen_tool_options options = options_for(path);
+    options.arch = arch;
+    char *description = NULL;
+    tap_require(fftgen_explain(NULL, FFTGEN_CUDA, PROBLEM, form, &options, &description));
+    bool found = strstr(description, part) != NULL;
+    fftgen_text_free(description);
+    return found;
+}
+
+static fftgen_status visit_problem(void *problems, const char *words) {
+    text_printf(problems, "%s\n", words);
+    return FFTGEN_OK;
+}
+
+/* 23,302 items of PROBLEM are the fewest that have 128 MiB. */
+static void test_borrowing(void) {
+    const char *path = tap_scratch_path("lent");
+    const char *sibling = write_card("sibling", 80, 1024);
+    tap_require(record(path, PROBLEM " batch=100000", 1, 1));
+    tap_require(record(path, PROBLEM " batch=10000", 2, 1));
+    tap_require(record(path, PROBLEM " batch=1", 2, 1));
+    tap_check(chooses(path, sibling, PROBLEM " batch=90000", 1) &&
+                  chooses(path, sibling, PROBLEM " batch=2000000 inverse", 1) &&
+                  chooses(path, sibling, PROBLEM, 1),
+              "a card of the same architecture borrows a large batch's entry");
+    tap_check(chooses(path, sibling, PROBLEM " batch=23302", 1),
+              "it passes over an entry of its own class that was tuned for a small batch");
+    tap_check(chooses(path, sibling, PROBLEM " batch=23301", 0) &&
+                  chooses(path, sibling, PROBLEM " batch=1", 0) &&
+                  chooses(path, sibling, PROBLEM " batch=2097152", 0),
+              "it borrows nothing for a small batch, or from two classes away");
+    tap_check(chooses(path, write_card("stranger", 86, 1024), PROBLEM, 0),
+              "a card of another architecture borrows nothing");
+    tap_check(chooses(path, write_card("narrow", 80, 8), PROBLEM, 0) && warned(NULL),
+              "a schedule that the card cannot run is not borrowed, and brings no warning");
+    tap_check(explanation_has(path, sibling, FFTGEN_EXPLAIN_TREE,
+                              "\nborrowed from the wisdom of NVIDIA A100-SXM4-80GB\n") &&
+                  explanation_has(path, sibling, FFTGEN_EXPLAIN_JSON, "\"borrowed_from\"") &&
+                  !explanation_has(path, "sm_80", FFTGEN_EXPLAIN_TREE, "borrowed") &&
+                  !explanation_has(path, "sm_80", FFTGEN_EXPLAIN_JSON, "borrowed"),
+              "explain names the lender");
+
+    fftgen_tool_options options = options_for(path);
+    options.arch = sibling;
+    job own;
+    text found = {0};
+    wisdom_match match = WISDOM_ABSENT;
+    tap_require(job_start_for(&own, NULL, FFTGEN_CUDA, PROBLEM " batch=1", &options));
+    tap_require(wisdom_find(&own, 100000, &found, &match));
+    tap_check(match == WISDOM_BORROWED, "a borrowed entry does not count as a measurement");
+    tap_require(wisdom_visit_problems(&own, visit_problem, &found));
+    tap_check(strstr(text_string(&found), PROBLEM "\n") != NULL,
+              "the lender's problems are among those that the card has wisdom for");
+    text_free(&found);
+    tap_require(wisdom_record(&own, schedules.items[3].schedule, 1));
+    tap_check(chooses(path, sibling, PROBLEM, 3) && chooses(path, "sm_80", PROBLEM, 1),
+              "an entry of the card's own comes first, and leaves the lender's alone");
 }
 
 static void test_places(void) {
@@ -288,6 +364,7 @@ int main(int argc, char **argv) {
     if (schedules.count < 4)
         tap_bail("too few schedules for " PROBLEM);
     test_lookup();
+    test_borrowing();
     test_places();
     test_stale();
     test_damage();
