@@ -50,6 +50,7 @@ const flag_form flag_forms[FLAG_COUNT] = {
     {"--axes", "A,B", RUN, "the axes to transform; negative ones count from the end"},
     {"--bundle", "DIR", RUN, "run a problem of this bundle, and generate nothing"},
     {"--budget", "SECONDS", TUNE, "the time to spend on each problem"},
+    {"--try-periods", NULL, TUNE, "also tune a convolution at other periods, and name the fastest"},
     {"--batch-bytes", "SIZE", RUN | TUNE | BENCH, "the data in one launch, such as 64M"},
     {"--workspace-limit", "SIZE", RUN | MEASURING, "the most workspace that a launch may use"},
     {"--extra", "NAME=VALUE", RUN | MEASURING,

@@ -221,6 +221,11 @@ FFTGEN_API fftgen_status fftgen_bench(fftgen_rig *rig, const char *problem,
  * best so far, if there is one, is recorded and reported, and the next search starts from it. */
 FFTGEN_API fftgen_status fftgen_tune(fftgen_rig *rig, const char *problem,
                                      const fftgen_tool_options *options, fftgen_report *report);
+/* The same, but a convolution is also tuned at up to three other periods, each with the whole
+ * budget. The report is of the fastest, and its `problem` has that period. */
+FFTGEN_API fftgen_status fftgen_tune_periods(fftgen_rig *rig, const char *problem,
+                                             const fftgen_tool_options *options,
+                                             fftgen_report *report);
 
 /* For a program that checks results of its own */
 

@@ -198,6 +198,12 @@ typedef enum fftgen_kernels {
  * take the problem is for the caller to find out. In libfftgen only. */
 FFTGEN_API fftgen_status fftgen_plan_choose(fftgen_device *device, const char *problem,
                                             fftgen_kernels wanted, fftgen_plan_options *options);
+/* For such a program that also transforms a convolution's filter itself. Gives, for each axis, the
+ * period that tuning found the fastest, or else the problem's own. The answer lasts as that of
+ * fftgen_plan_choose does. It reads the functions and `warn` of `options`, which may be NULL. */
+FFTGEN_API fftgen_status fftgen_plan_choose_period(fftgen_device *device, const char *problem,
+                                                   const fftgen_plan_options *options,
+                                                   int64_t *period);
 
 /* Picks `problem` from a bundle, in any spelling and with any outermost batch count. NULL picks
  * the bundle's only problem for this device, not counting a convolution's filter problem. */

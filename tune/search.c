@@ -230,7 +230,7 @@ fftgen_status search_and_record(fftgen_rig *rig, const job *tuned, fftgen_report
     return status;
 }
 
-static fftgen_status tune(fftgen_rig *rig, job *tuned, fftgen_report *report) {
+fftgen_status search_as_tool(fftgen_rig *rig, job *tuned, fftgen_report *report) {
     TRY(rig_choose_batch(tuned));
     TRY(wisdom_prepare(tuned));
     fftgen_status status = search_and_record(rig, tuned, report);
@@ -241,5 +241,5 @@ static fftgen_status tune(fftgen_rig *rig, job *tuned, fftgen_report *report) {
 
 fftgen_status fftgen_tune(fftgen_rig *rig, const char *words, const fftgen_tool_options *options,
                           fftgen_report *report) {
-    return rig_run(rig, tune, words, options, report);
+    return rig_run(rig, search_as_tool, words, options, report);
 }

@@ -11,6 +11,7 @@
 
 typedef struct {
     survey survey;
+    char **problems;  /* each row's, with the fastest period if others were tried */
     char **schedules; /* each row's winner */
     mean before;
     mean after;
@@ -44,10 +45,13 @@ static void print_gain(double before, double after) {
 static fftgen_status show(void *context, const fftgen_report *report, json_t *object) {
     tuning *self = context;
     const survey *run = &self->survey;
-    char **winner = &self->schedules[run->row - run->list.rows];
-    *winner = strdup(report->schedule);
-    if (!*winner)
+    size_t index = (size_t)(run->row - run->list.rows);
+    self->problems[index] = strdup(report->problem);
+    self->schedules[index] = strdup(report->schedule);
+    if (!self->problems[index] || !self->schedules[index])
         return error_no_memory();
+    if (object && run->given->flags[FLAG_TRY_PERIODS])
+        TRY(survey_extend(object, json_pack("{ss}", "problem", report->problem)));
     if (object)
         return survey_extend(
             object,
@@ -63,7 +67,7 @@ static fftgen_status show(void *context, const fftgen_report *report, json_t *ob
     if (run->shown == 0)
         printf("%-*s %9s %7s %7s %7s %5s %7s  %s\n", run->width, "problem", "batch", "default",
                "tuned", "gain", "timed", "skipped", "schedule");
-    printf("%-*s %9" PRId64, run->width, run->row->canonical, report->batch);
+    printf("%-*s %9" PRId64, run->width, report->problem, report->batch);
     print_gain(report->default_trips, report->trips);
     printf(" %5d %7d  %s\n", (int)report->timed, (int)report->skipped, report->schedule);
     return FFTGEN_OK;
@@ -71,10 +75,8 @@ static fftgen_status show(void *context, const fftgen_report *report, json_t *ob
 
 static fftgen_status write_bundle(const tuning *self) {
     const survey *run = &self->survey;
-    const char **problems = NULL;
-    TRY(list_problems(&run->list, &problems));
     fftgen_emit_request request = FFTGEN_EMIT_REQUEST_INIT;
-    request.problems = problems;
+    request.problems = (const char *const *)self->problems;
     request.problem_count = run->list.count;
     request.schedules = (const char *const *)self->schedules;
     request.device = run->device;
@@ -86,7 +88,6 @@ static fftgen_status write_bundle(const tuning *self) {
     fftgen_status status = fftgen_emit(&request, &run->given->options);
     if (status == FFTGEN_OK && !run->as_json)
         printf("%s\n", request.folder);
-    free(problems);
     return status;
 }
 
@@ -128,13 +129,15 @@ static fftgen_status tune(tuning *self) {
     if (run->list.count > 1 && fftgen_wisdom_list(&quiet, defer_row, run) == FFTGEN_OK)
         qsort(run->list.rows, run->list.count, sizeof *run->list.rows, compare_rows);
     self->schedules = calloc(run->list.count, sizeof *self->schedules);
-    if (!self->schedules)
+    self->problems = calloc(run->list.count, sizeof *self->problems);
+    if (!self->schedules || !self->problems)
         return error_no_memory();
     run->options.context = self;
     run->options.progress = show_progress;
     run->options.candidate = run->given->flags[FLAG_VERBOSE] ? show_candidate : NULL;
     catch_interrupt();
-    fftgen_status status = survey_run(run, fftgen_tune, show, self);
+    survey_tool *tool = run->given->flags[FLAG_TRY_PERIODS] ? fftgen_tune_periods : fftgen_tune;
+    fftgen_status status = survey_run(run, tool, show, self);
     if (self->after.count > 1) {
         printf("%-*s", run->width + 10, "geometric mean");
         print_gain(mean_value(self->before), mean_value(self->after));
@@ -152,8 +155,11 @@ fftgen_status command_tune(const arguments *given) {
     fftgen_status status = survey_open(&self.survey, given);
     if (status == FFTGEN_OK)
         status = tune(&self);
-    for (size_t i = 0; self.schedules && i < self.survey.list.count; i++)
+    for (size_t i = 0; self.schedules && self.problems && i < self.survey.list.count; i++) {
+        free(self.problems[i]);
         free(self.schedules[i]);
+    }
+    free(self.problems);
     free(self.schedules);
     survey_close(&self.survey);
     return status;

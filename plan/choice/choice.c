@@ -12,7 +12,8 @@
 typedef struct {
     pthread_mutex_t lock;
     /* For each subject with wisdom, an object that holds the schedule that each of its problems was
-     * given, or null for the cost model's. It is NULL until wisdom is first needed. */
+     * given, or null for the cost model's. A convolution's period is there too, as an array. It is
+     * NULL until wisdom is first needed. */
     json_t *subjects;
     json_t *replaced; /* an array of such objects, whose schedules callers may still hold */
     json_t *groups;
@@ -134,24 +135,77 @@ static fftgen_status choose(choices *self, const job *wanted, fftgen_kernels ker
     return FFTGEN_OK;
 }
 
+static fftgen_status start_asking(fftgen_device *device, const char *words,
+                                  const fftgen_plan_options *options, job *asked, choices **self) {
+    fftgen_tool_options own = FFTGEN_TOOL_OPTIONS_INIT;
+    own.functions = options->functions;
+    own.warn = options->warn;
+    own.context = options->context;
+    TRY(job_start(asked, device, words, &own));
+    return choices_of(device, self);
+}
+
 fftgen_status fftgen_plan_choose(fftgen_device *device, const char *words, fftgen_kernels wanted,
                                  fftgen_plan_options *options) {
     if ((unsigned)wanted > FFTGEN_KERNELS_GENERAL)
         return error_set(FFTGEN_INVALID, "there is no kind of kernels %d", (int)wanted);
     fftgen_plan_options chosen = FFTGEN_PLAN_OPTIONS_INIT;
     TRY(sized_copy(&chosen, options, SIZED_PLAN_OPTIONS));
-    fftgen_tool_options own = FFTGEN_TOOL_OPTIONS_INIT;
-    own.functions = chosen.functions;
-    own.warn = chosen.warn;
-    own.context = chosen.context;
     job asked;
     choices *self = NULL;
-    TRY(job_start(&asked, device, words, &own));
-    TRY(choices_of(device, &self));
+    TRY(start_asking(device, words, &chosen, &asked, &self));
     pthread_mutex_lock(&self->lock);
     fftgen_status status = choose(self, &asked, wanted, &chosen);
     pthread_mutex_unlock(&self->lock);
     return status == FFTGEN_OK ? sized_copy(options, &chosen, SIZED_PLAN_OPTIONS) : status;
+}
+
+static fftgen_status add_period(json_t *schedules, const char *key, const job *wanted) {
+    int64_t period[PROBLEM_DIMS];
+    TRY(wisdom_find_period(wanted, period));
+    json_t *lengths = json_array();
+    bool has_failed = false;
+    for (int axis = 0; axis < wanted->problem.rank; axis++)
+        has_failed = has_failed || json_array_append_new(lengths, json_integer(period[axis])) != 0;
+    has_failed = has_failed || json_object_set(schedules, key, lengths) != 0;
+    json_decref(lengths);
+    return has_failed ? error_no_memory() : FFTGEN_OK;
+}
+
+/* Gives the period that wisdom had for the problem when it was first asked. */
+static fftgen_status pin_period(choices *self, const job *wanted, int64_t *period) {
+    json_t *schedules = NULL;
+    TRY(find_schedules(self, wanted, &schedules));
+    text key = {0};
+    text_printf(&key, "the period of ");
+    problem_print(&wanted->problem, &key);
+    fftgen_status status = key.failed ? error_no_memory() : FFTGEN_OK;
+    if (status == FFTGEN_OK && schedules && !json_object_get(schedules, key.data))
+        status = add_period(schedules, key.data, wanted);
+    const json_t *lengths = json_object_get(schedules, text_string(&key));
+    for (int axis = 0; axis < wanted->problem.rank; axis++)
+        period[axis] = lengths ? json_integer_value(json_array_get(lengths, (size_t)axis))
+                               : wanted->problem.filter.period[axis];
+    text_free(&key);
+    return status;
+}
+
+fftgen_status fftgen_plan_choose_period(fftgen_device *device, const char *words,
+                                        const fftgen_plan_options *options, int64_t *period) {
+    fftgen_plan_options given = FFTGEN_PLAN_OPTIONS_INIT;
+    if (options)
+        TRY(sized_copy(&given, options, SIZED_PLAN_OPTIONS));
+    job asked;
+    choices *self = NULL;
+    TRY(start_asking(device, words, &given, &asked, &self));
+    if (!problem_is_convolution(&asked.problem))
+        return error_set(FFTGEN_INVALID, "only conv and corr have a period");
+    if (!period)
+        return error_set(FFTGEN_INVALID, "there is no place for the period");
+    pthread_mutex_lock(&self->lock);
+    fftgen_status status = pin_period(self, &asked, period);
+    pthread_mutex_unlock(&self->lock);
+    return status;
 }
 
 static fftgen_status renew_subject(choices *self, const job *tuned) {

@@ -244,24 +244,69 @@ static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
     return find_for_device(wanted, &subject, batch, all, entry, &is_exact);
 }
 
-fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match) {
+/* Reads `all`, which the caller frees, and which `found` points into. */
+static fftgen_status look_up(const job *wanted, int64_t batch, wisdom_file *all,
+                             const fftgen_wisdom_entry **found, wisdom_match *match) {
+    bool is_exact = false;
     *match = WISDOM_ABSENT;
+    TRY(read_all(&wanted->options, false, all));
+    TRY(find_for_device(wanted, wanted, batch, all, found, &is_exact));
+    if (*found) {
+        bool is_same = is_exact && batch_class((*found)->batch) == batch_class(batch);
+        *match = is_same ? WISDOM_SAME_CLASS : WISDOM_OTHER_CLASS;
+        return FFTGEN_OK;
+    }
+    TRY(borrow(wanted, batch, all, found));
+    *match = *found ? WISDOM_BORROWED : WISDOM_ABSENT;
+    return FFTGEN_OK;
+}
+
+fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match) {
     wisdom_file all = {0};
     const fftgen_wisdom_entry *found = NULL;
-    bool is_exact = false;
-    fftgen_status status = read_all(&wanted->options, false, &all);
-    if (status == FFTGEN_OK)
-        status = find_for_device(wanted, wanted, batch, &all, &found, &is_exact);
-    if (found) {
-        bool is_same = is_exact && batch_class(found->batch) == batch_class(batch);
-        *match = is_same ? WISDOM_SAME_CLASS : WISDOM_OTHER_CLASS;
-    } else if (status == FFTGEN_OK) {
-        status = borrow(wanted, batch, &all, &found);
-        *match = found ? WISDOM_BORROWED : WISDOM_ABSENT;
-    }
+    fftgen_status status = look_up(wanted, batch, &all, &found, match);
     if (found) {
         text_printf(schedule, "%s", found->schedule);
         status = schedule->failed ? error_no_memory() : FFTGEN_OK;
+    }
+    wisdom_free(&all);
+    return status;
+}
+
+/* Whether `entry` is what `own` is, but for its period, and is valid. If so, `other` is the job
+ * with that period. */
+static bool differs_in_period(const job *wanted, const fftgen_wisdom_entry *own,
+                              const fftgen_wisdom_entry *entry, job *other) {
+    problem theirs;
+    if (entry->batch != own->batch || problem_parse(entry->problem, &theirs) != FFTGEN_OK)
+        return false;
+    *other = *wanted;
+    memcpy(other->problem.filter.period, theirs.filter.period, sizeof theirs.filter.period);
+    memcpy(theirs.filter.period, wanted->problem.filter.period, sizeof theirs.filter.period);
+    text key = {0};
+    problem_print_key(&theirs, &key);
+    fftgen_wisdom_entry renamed = *entry;
+    renamed.problem = text_string(&key);
+    bool is_kin = same_subject(&renamed, own);
+    text_free(&key);
+    return is_kin && check_entry(other, entry) == FFTGEN_OK;
+}
+
+fftgen_status wisdom_find_period(const job *wanted, int64_t period[PROBLEM_DIMS]) {
+    wisdom_file all = {0};
+    const fftgen_wisdom_entry *own = NULL;
+    wisdom_match match;
+    fftgen_status status = look_up(wanted, wanted->problem.batch[0], &all, &own, &match);
+    memcpy(period, wanted->problem.filter.period, sizeof wanted->problem.filter.period);
+    const fftgen_wisdom_entry *fastest = own;
+    for (size_t i = 0; own && i < all.count; i++) {
+        const fftgen_wisdom_entry *entry = &all.lines[i].entry;
+        job other;
+        if (all.lines[i].is_entry && entry->trips < fastest->trips &&
+            differs_in_period(wanted, own, entry, &other)) {
+            fastest = entry;
+            memcpy(period, other.problem.filter.period, sizeof other.problem.filter.period);
+        }
     }
     wisdom_free(&all);
     return status;

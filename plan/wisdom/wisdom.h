@@ -16,6 +16,9 @@ const char *wisdom_lender(const job *wanted);
 /* Appends the usable schedule whose batch is nearest to `batch`, if there is one. INT64_MAX stands
  * for any large batch. Trouble with a file or an entry is a warning. */
 fftgen_status wisdom_find(const job *wanted, int64_t batch, text *schedule, wisdom_match *match);
+/* Gives a convolution's own period, unless the entry that it would take has a faster one beside it:
+ * for the same device and batch, and for the same problem but for the period. */
+fftgen_status wisdom_find_period(const job *wanted, int64_t period[PROBLEM_DIMS]);
 /* Visits the problem of each entry for the job's device or its lender. Trouble with a file is a
  * warning. */
 fftgen_status wisdom_visit_problems(const job *wanted,

@@ -239,6 +239,20 @@ tunes_and_ships() {
 }
 tap_check "tune leaves a bundle and wisdom" tunes_and_ships
 
+# The row and the bundle have the period of the fastest entry, and a plain problem keeps its own.
+tries_periods() {
+    ends 0 tune 'conv 40 filter=3 batch=8' --try-periods --device "$device" --budget 0.01 \
+        --wisdom periods.txt --json -o periodic || return
+    [ "$(grep -c 'conv f32 40 ' periods.txt)" = 4 ] || return
+    period=$(grep -o ' period=[0-9]*' out)
+    sed 1d periods.txt | sort -t "$(printf '\t')" -k 6,6n | cut -f 3,6 >ranked
+    grep -q "^conv f32 40 filter=3$period.$(sed 1q ranked | cut -f 2)\$" ranked &&
+        grep -q "filter=3$period\"" periodic/manifest.json &&
+        prints '^conv f32 40 batch=8 filter=3, ' explain 'conv 40 filter=3 batch=8' \
+            --device "$device" --wisdom periods.txt
+}
+tap_check "tune --try-periods names the fastest of four periods" tries_periods
+
 takes_new_rows_first() {
     printf '4\n2\n' >ship.txt
     ends 0 tune --list ship.txt --device "$device" --budget 0.1 --batch-bytes 64K \

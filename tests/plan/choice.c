@@ -61,21 +61,21 @@ static void test_cpu(void) {
     fftgen_device_close(device);
 }
 
-static job record(fftgen_device *device, const char *words, const char *schedule) {
+static job record(fftgen_device *device, const char *words, const char *schedule, double trips) {
     job tuned;
     tap_require(job_start(&tuned, device, words, NULL));
-    tap_require(wisdom_record(&tuned, schedule, 1));
+    tap_require(wisdom_record(&tuned, schedule, trips));
     return tuned;
 }
 
 static void test_wisdom(void) {
     fftgen_device *device = new_device(true);
-    record(device, "c2c 26", "2x13");
+    record(device, "c2c 26", "2x13", 1);
     const char *first = choice_for(device, "c2c 26 inverse", FFTGEN_KERNELS_AUTO);
     tap_same_text(first, "2x13", "wisdom serves the other direction");
     expect(device, "c2c 22", "model", "wisdom's problem took no place");
-    job again = record(device, "c2c 26", "13x2");
-    job late = record(device, "c2c 39", "3x13");
+    job again = record(device, "c2c 26", "13x2", 1);
+    job late = record(device, "c2c 39", "3x13", 1);
     expect(device, "c2c 26 inverse", "2x13", "another process's tuning changes nothing");
     expect(device, "c2c 39", "general", "nor does its new problem");
     tap_require(choice_follow_tuning(device, &again));
@@ -83,6 +83,39 @@ static void test_wisdom(void) {
     expect(device, "c2c 26 inverse", "13x2", "this device's tuning does");
     expect(device, "c2c 39", "3x13", "for a late shape too");
     tap_same_text(first, "2x13", "an earlier answer lasts as long as the device");
+    fftgen_device_close(device);
+}
+
+static int64_t period_for(fftgen_device *device, const char *words) {
+    int64_t period[FFTGEN_MOST_DIMS];
+    tap_require(fftgen_plan_choose_period(device, words, NULL, period));
+    return period[0];
+}
+
+#define CONVOLUTION "conv 1000 filter=9 batch=10"
+
+static void test_periods(void) {
+    fftgen_device *device = new_device(true);
+    job own = record(device, CONVOLUTION, "32x32", 2);
+    record(device, CONVOLUTION " period=64", "8x8", 1.5);
+    record(device, CONVOLUTION " period=128", "16x8", 1.8);
+    record(device, CONVOLUTION " period=32", "no schedule", 1);
+    record(device, CONVOLUTION " period=16 planar", "16", 1);
+    record(device, "conv 1000 filter=9 batch=11 period=256", "16x16", 1);
+    record(device, "conv 1001 filter=9 batch=10 period=256", "16x16", 1);
+    tap_check(period_for(device, CONVOLUTION) == 64,
+              "the fastest valid period of the same problem and batch is chosen");
+    tap_check(period_for(device, "conv 1001 filter=9 batch=10") == 1024,
+              "a period that was not timed against the default is not");
+    expect(device, CONVOLUTION, "32x32", "its plan keeps the default period's schedule");
+    record(device, CONVOLUTION " period=512", "32x16", 1.2);
+    tap_check(period_for(device, CONVOLUTION) == 64, "another process's tuning changes no period");
+    tap_require(choice_follow_tuning(device, &own));
+    tap_check(period_for(device, CONVOLUTION) == 512, "this device's tuning does");
+    tap_refused(fftgen_plan_choose_period(device, "8", NULL, &(int64_t){0}), FFTGEN_INVALID,
+                "only conv and corr", "the period of a plain transform");
+    tap_refused(fftgen_plan_choose_period(device, CONVOLUTION, NULL, NULL), FFTGEN_INVALID,
+                "no place", "no place for the period");
     fftgen_device_close(device);
 }
 
@@ -105,6 +138,7 @@ int main(int argc, char **argv) {
     test_placements();
     test_cpu();
     test_wisdom();
+    test_periods();
     test_refusals();
     return tap_finish();
 }

@@ -44,6 +44,13 @@ def _choose(
     return choice
 
 
+def _choose_period(device: Device, problem: str) -> tuple[int, ...]:
+    messages: list[str] = []
+    period = _native.choose_period(device.address, problem, messages)
+    pass_on(messages)
+    return period
+
+
 class PlanCache:
     """The plans that were used last on each device, and the launches made of them."""
 
@@ -67,6 +74,11 @@ class PlanCache:
             return kernels == "general"
         with _planning():
             return _choose(device, problem, kernels)[0]
+
+    def fastest_period(self, device: Device, problem: str) -> tuple[int, ...]:
+        """A convolution's period that tuning found the fastest, or else its own."""
+        with _planning():
+            return _choose_period(device, problem)
 
     def get(
         self,

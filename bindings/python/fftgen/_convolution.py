@@ -97,6 +97,8 @@ class _Planner:
     def plan(self) -> Convolution:
         problem, items = self._problem(self._words, self._source, self._result)
         if not cache.chooses_general(self._device, problem, self._request.kernels):
+            fastest = cache.fastest_period(self._device, problem)
+            problem += f" period={joined(fastest)}"
             return self._convolution(problem, items, self._result, is_general=False)
         if len(self._axes) == 1 and self._can_segment:
             (period,) = _native.periods(self._words)

@@ -79,6 +79,7 @@ def execute(
 def choose(
     device: int, problem: str, functions: _Functions, kernels: int, warnings: list[str], /
 ) -> tuple[bool, str | None]: ...
+def choose_period(device: int, problem: str, warnings: list[str], /) -> _Integers: ...
 
 # problem, schedule, batch, error, bound, seconds, trips, the peers' trips
 def measure(

@@ -93,6 +93,22 @@ static PyObject *choose(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return Py_BuildValue("Nz", PyBool_FromLong(options.effort == FFTGEN_GENERAL), options.schedule);
 }
 
+static PyObject *choose_period(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    fftgen_plan_options options = FFTGEN_PLAN_OPTIONS_INIT;
+    fftgen_problem_info info = FFTGEN_PROBLEM_INFO_INIT;
+    fftgen_device *device = NULL;
+    const char *problem = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&sO!", to_address, &device, &problem, &PyList_Type,
+                          &options.context) ||
+        !succeeded(fftgen_problem_describe(problem, &info)))
+        return NULL;
+    options.warn = collect_warning;
+    PyThreadState *state = NULL;
+    if (!CALL_UNLOCKED(state, fftgen_plan_choose_period(device, problem, &options, info.period)))
+        return NULL;
+    return integer_tuple(info.period, info.rank);
+}
+
 static PyObject *plan_facts(PyObject *Py_UNUSED(module), PyObject *capsule) {
     fftgen_plan *plan = NULL;
     if (!to_plan(capsule, (void *)&plan))
@@ -132,6 +148,7 @@ static PyObject *workspace_bytes(PyObject *Py_UNUSED(module), PyObject *argument
 }
 
 PyMethodDef plan_methods[] = {{"choose", choose, METH_VARARGS, NULL},
+                              {"choose_period", choose_period, METH_VARARGS, NULL},
                               {"create_plan", create_plan, METH_VARARGS, NULL},
                               {"plan_facts", plan_facts, METH_O, NULL},
                               {"plan_extra", plan_extra, METH_VARARGS, NULL},

@@ -39,15 +39,18 @@ def new_process(monkeypatch):
     """The choice of kernels starts afresh in each test, so that none depends on those before it.
     A device remembers its choices, so each is asked through a twin that is opened for the test.
     The fixture's value starts afresh once more."""
-    choose = _cache._choose
     twins = {}
 
-    def choose_on_twin(device, *arguments):
-        with opening:
-            if device not in twins:
-                address, _ = _native.open_device(device.id)
-                twins[device] = dataclasses.replace(device, address=address)
-        return choose(twins[device], *arguments)
+    def on_twin(choose):
+        def choose_on_twin(device, *arguments):
+            with opening:
+                if device not in twins:
+                    address, _ = _native.open_device(device.id)
+                    twins[device] = dataclasses.replace(device, address=address)
+            return choose(twins[device], *arguments)
+
+        choose_on_twin.original = choose
+        return choose_on_twin
 
     def start():
         while twins:
@@ -55,8 +58,8 @@ def new_process(monkeypatch):
         fftgen.cache._forget_launches()
 
     opening = threading.Lock()
-    choose_on_twin.original = choose
-    monkeypatch.setattr(_cache, "_choose", choose_on_twin)
+    for name in ("_choose", "_choose_period"):
+        monkeypatch.setattr(_cache, name, on_twin(getattr(_cache, name)))
     start()
     yield start
     start()

@@ -218,6 +218,21 @@ def test_a_shape_with_wisdom_is_specialised_and_uses_up_no_other(write_wisdom):
 
 
 @interpreted
+def test_a_convolution_takes_the_period_that_tuning_found_fastest(write_wisdom):
+    problem = "conv f32 100 in-real filter=5 mode=same"
+    path = write_wisdom(
+        ("Interpreter", problem, "real(8x7)"), ("Interpreter", f"{problem} period=32", "real(4x4)")
+    )
+    path.write_text(path.read_text().replace("real(4x4)\t1.0", "real(4x4)\t0.9"))
+    x, taps = uniform(100, np.float32), uniform(5, np.float32)
+    expected = scipy.signal.convolve(x.astype(float), taps.astype(float), "same")
+    assert np.allclose(fftgen.convolve(x, taps, "same"), expected, atol=1e-5)
+    assert np.allclose(fftgen.Filter(taps, "same").convolve(x), expected, atol=1e-5)
+    (plan,) = (plan for plan in fftgen.cache.plans() if plan.filter_problem)
+    assert "period=32" in plan.problem and plan.schedule.startswith("real(4x4)")
+
+
+@interpreted
 def test_damaged_wisdom_is_a_warning(write_wisdom):
     write_wisdom().write_text("damaged\n")
     with pytest.warns(RuntimeWarning, match="this is not wisdom"):
