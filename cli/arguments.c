@@ -45,6 +45,7 @@ const flag_form flag_forms[FLAG_COUNT] = {
     {"--name", "NAME", EMIT | TUNE,
      "the prefix of an embedded bundle's or a device function's names"},
     {"--portable", NULL, EMIT, "add variants for devices that cannot run the schedule"},
+    {"--ignore-spills", NULL, EMIT | EXPLAIN, "choose schedules without asking a compiler"},
     {"--general", NULL, EMIT | RUN | CHECK | BENCH | EXEC,
      "use general kernels, which need no compiling"},
     {"--axes", "A,B", RUN, "the axes to transform; negative ones count from the end"},
@@ -332,6 +333,7 @@ fftgen_status arguments_parse(int argc, char **argv, arguments *self) {
     self->options.cache = self->flags[FLAG_CACHE];
     self->options.unaligned = self->flags[FLAG_UNALIGNED] != NULL;
     self->options.general = self->flags[FLAG_GENERAL] != NULL;
+    self->options.ignore_spills = self->flags[FLAG_IGNORE_SPILLS] != NULL;
     self->options.peers = self->flags[FLAG_PEERS];
     self->options.extras = self->extras;
     self->options.warn = output_warning;

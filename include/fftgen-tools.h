@@ -64,12 +64,14 @@ typedef struct fftgen_tool_options {
 
     /* emit, check and bench: general kernels, as with the effort FFTGEN_GENERAL */
     int64_t general;
+    /* emit and explain: keep the cost model's choice, and ask no compiler whether it spills */
+    int64_t ignore_spills;
 } fftgen_tool_options;
 
 #define FFTGEN_TOOL_OPTIONS_INIT                                                                   \
     {                                                                                              \
         sizeof(fftgen_tool_options), NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL,   \
-            0, 0, NULL, 0, 0, NULL, NULL, 0                                                        \
+            0, 0, NULL, 0, 0, NULL, NULL, 0, 0                                                     \
     }
 
 /* Frees text that a call here handed over. */

@@ -12,6 +12,7 @@
 #include "plan/general/bundle.h"
 #include "plan/load/cubins.h"
 #include "plan/load/load.h"
+#include "plan/load/spills.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,17 @@ static int64_t intended_batch(const job *self) {
     return self->problem.has_batch ? self->problem.batch[0] : INT64_MAX;
 }
 
+/* As job_schedule for that batch, but it also replaces a choice of the model's that spills. */
+static fftgen_status schedule_ahead(const job *self, text *storage, const char **schedule,
+                                    const char **lender) {
+    TRY(job_schedule(self, intended_batch(self), storage, schedule, lender));
+    if (*schedule || self->options.ignore_spills)
+        return FFTGEN_OK;
+    avoid_spills_ahead(self, storage);
+    *schedule = storage->length > 0 ? text_string(storage) : NULL;
+    return storage->failed ? error_no_memory() : FFTGEN_OK;
+}
+
 fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target, const char *words,
                              fftgen_explain_form form, const fftgen_tool_options *options,
                              char **description) {
@@ -74,8 +86,7 @@ fftgen_status fftgen_explain(const fftgen_device *device, fftgen_target target, 
     text out = {0};
     generate_request request = job_request(&self, NULL);
     const char *lender = NULL;
-    fftgen_status status =
-        job_schedule(&self, intended_batch(&self), &storage, &request.schedule, &lender);
+    fftgen_status status = schedule_ahead(&self, &storage, &request.schedule, &lender);
     if (status == FFTGEN_OK)
         status = form == FFTGEN_EXPLAIN_SCHEDULE
                      ? generate_schedule(&request, &out)
@@ -136,8 +147,7 @@ static fftgen_status add_variants(const target_work *self, const job *added) {
     size_t known = is_marked ? json_array_size(variants_of(self->bundle, added)) : 0;
     text storage = {0};
     generate_request request = job_request(added, added->options.schedule);
-    fftgen_status status =
-        job_schedule(added, intended_batch(added), &storage, &request.schedule, NULL);
+    fftgen_status status = schedule_ahead(added, &storage, &request.schedule, NULL);
     if (status == FFTGEN_OK)
         status = generate_bundle(&request, self->bundle);
     text_free(&storage);

@@ -2,6 +2,7 @@ if GENERATOR
 tap_programs += tests/plan/choice.t
 tap_programs += tests/plan/generated.t tests/plan/outside.t tests/plan/spills.t \
 	tests/plan/unaligned.t tests/plan/wisdom.t
+tests_plan_spills_t_LDFLAGS = -Wl,--wrap=cuda_compile,--wrap=cuda_compiler_path
 if HAVE_CUDA
 tap_programs += tests/plan/cards.t tests/plan/estimate.t
 tests_plan_cards_t_SOURCES = tests/plan/cards.c $(mock_sources)

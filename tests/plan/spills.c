@@ -1,8 +1,10 @@
-/* A plan avoids a choice of the model's that spills. The device is a mock, whose compiler reports
- * the spills that each case asks for. */
+/* A plan, `emit` and `explain` avoid a choice of the model's that spills. The device and NVRTC are
+ * mocks, which report the spills that each case asks for. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* NOLINT: the C library's own switch, for pthread_getattr_np */
 #endif
+#include "format/files/file.h"
+#include "plan/load/cubins.h"
 #include "plan/load/load.h"
 #include "plan/wisdom/wisdom.h"
 #include "runtime/backend.h"
@@ -27,6 +29,7 @@ static struct {
     int spills[CANDIDATES];
     atomic_int compiled;
     atomic_int alive;
+    bool is_missing; /* NVRTC */
     pthread_t caller;
     atomic_int elsewhere; /* compilations on other threads */
     atomic_int cramped;   /* those of them that had a short stack */
@@ -45,9 +48,8 @@ static void note_thread(void) {
     compiler.cramped += bytes < THREAD_STACK_BYTES;
 }
 
-static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,
-                             kernel_usage *usage) {
-    uint64_t source = hash_bytes(HASH_START, request->source, strlen(request->source));
+static fftgen_status report_usage(const char *words, kernel_usage *usage) {
+    uint64_t source = hash_bytes(HASH_START, words, strlen(words));
     int index = 0;
     while (index < compiler.source_count && compiler.sources[index] != source)
         index++;
@@ -59,11 +61,33 @@ static fftgen_status compile(fftgen_device *device, const kernel_request *reques
     note_thread();
     if (compiler.spills[index] == REFUSED)
         return error_set(FFTGEN_UNSUPPORTED, "the mock refuses it");
-    compiler.alive++;
-    *kernel = device;
     *usage = (kernel_usage){.registers = 32, .spill_bytes = compiler.spills[index]};
     return FFTGEN_OK;
 }
+
+static fftgen_status compile(fftgen_device *device, const kernel_request *request, void **kernel,
+                             kernel_usage *usage) {
+    TRY(report_usage(request->source, usage));
+    compiler.alive++;
+    *kernel = device;
+    return FFTGEN_OK;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*): the linker chooses these names. */
+__typeof__(cuda_compile) __wrap_cuda_compile;
+__typeof__(cuda_compiler_path) __wrap_cuda_compiler_path;
+
+fftgen_status __wrap_cuda_compile(const char *name, const char *source, int architecture,
+                                  text *cubin, kernel_usage *usage) {
+    (void)name, (void)architecture, (void)cubin;
+    return report_usage(source, usage);
+}
+
+const char *__wrap_cuda_compiler_path(int architecture) {
+    (void)architecture;
+    return compiler.is_missing ? NULL : "the mock";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
 
 static void discard(fftgen_device *device, void *kernel) {
     (void)device, (void)kernel;
@@ -100,6 +124,31 @@ static const backend mock = {.name = "mock",
                              .compile = compile,
                              .discard = discard};
 
+/* `emit` and `explain`, which have only the device's profile. */
+static void expect_ahead(fftgen_tool_options options, const char *schedule, int compiled,
+                         const char *what) {
+    fftgen_emit_request request = FFTGEN_EMIT_REQUEST_INIT;
+    request.problems = (const char *[]){PROBLEM};
+    request.problem_count = 1;
+    request.targets = FFTGEN_TARGET_BIT(FFTGEN_CUDA);
+    request.folder = tap_scratch_path("bundle");
+    options.arch = "sm_90";
+    compiler.compiled = 0;
+    tap_require(fftgen_emit(&request, &options));
+    bool is_thrifty = compiler.compiled == compiled;
+    text manifest = {0};
+    char *explained = NULL;
+    tap_require(file_read(tap_scratch_path("bundle/manifest.json"), &manifest));
+    tap_require(
+        fftgen_explain(NULL, FFTGEN_CUDA, PROBLEM, FFTGEN_EXPLAIN_SCHEDULE, &options, &explained));
+    const char *emitted = strstr(text_string(&manifest), schedule);
+    tap_check(emitted && emitted[strlen(schedule)] == '"' && is_thrifty &&
+                  strcmp(explained, schedule) == 0,
+              "emit and explain: %s", what);
+    fftgen_text_free(explained);
+    text_free(&manifest);
+}
+
 static void expect(const job *planned, fftgen_device *device, const char *schedule, int compiled,
                    const char *what) {
     fftgen_plan *plan = NULL;
@@ -126,8 +175,9 @@ static void test_choices(const job *planned, fftgen_device *device, const candid
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         memcpy(compiler.spills, cases[i].spills, sizeof compiler.spills);
-        expect(planned, device, list->items[cases[i].chosen].schedule, cases[i].compiled,
-               cases[i].what);
+        const char *schedule = list->items[cases[i].chosen].schedule;
+        expect(planned, device, schedule, cases[i].compiled, cases[i].what);
+        expect_ahead(planned->options, schedule, cases[i].compiled, cases[i].what);
     }
 }
 
@@ -144,10 +194,27 @@ static void test_given(job planned, fftgen_device *device, const char *schedule)
     compiler.spills[0] = 400;
     planned.options.schedule = schedule;
     expect(&planned, device, schedule, 1, "the user's schedule stays, though it spills");
+    expect_ahead(planned.options, schedule, 0, "the user's schedule is not compiled");
     planned.options.schedule = NULL;
     planned.options.wisdom = tap_scratch_path("wisdom.txt");
     tap_require(wisdom_record(&planned, schedule, 1));
     expect(&planned, device, schedule, 1, "and so does wisdom's");
+    planned.problem.batch[0] = 1 << 30; /* a larger class than the built-in entry has */
+    tap_require(wisdom_record(&planned, schedule, 1));
+    expect_ahead(planned.options, schedule, 0, "nor is wisdom's");
+}
+
+static void test_without_compiler(fftgen_tool_options options, const char *first) {
+    memset(compiler.spills, 0, sizeof compiler.spills);
+    compiler.spills[0] = 400;
+    compiler.is_missing = true;
+    expect_ahead(options, first, 0, "with no NVRTC the model's choice stays");
+    compiler.is_missing = false;
+    options.ignore_spills = 1;
+    expect_ahead(options, first, 0, "and so it does with ignore_spills");
+    options.ignore_spills = 0;
+    compiler.spills[0] = REFUSED;
+    expect_ahead(options, first, 1, "and if NVRTC fails");
 }
 
 int main(int argc, char **argv) {
@@ -173,6 +240,7 @@ int main(int argc, char **argv) {
     test_choices(&planned, &device, &list);
     test_stacks();
     test_given(planned, &device, list.items[0].schedule);
+    test_without_compiler(options, list.items[0].schedule);
     candidate_list_free(&list);
     fftgen_device_close(&device);
     return tap_finish();

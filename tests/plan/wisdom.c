@@ -31,6 +31,7 @@ static fftgen_tool_options options_for(const char *path) {
     options.arch = "sm_80";
     options.wisdom = path;
     options.warn = note_warning;
+    options.ignore_spills = 1;
     return options;
 }
 
