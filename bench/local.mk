@@ -1,7 +1,8 @@
 ## Timing, the libraries that fftgen is compared with, and the programs that study it.
 
 EXTRA_DIST += bench/suite.tsv bench/layouts.tsv bench/report.py bench/fusion.tsv bench/fusion.py \
-	bench/python_calls.py bench/real.txt bench/unseen.txt bench/draw_problems.py bench/web.js
+	bench/python_calls.py bench/real.txt bench/unseen.txt bench/draw_problems.py bench/web.js \
+	bench/device_functions
 
 if GENERATOR
 libtools_la_SOURCES += \

@@ -210,6 +210,73 @@ static void test_schedules(void) {
     }
 }
 
+/* The factors and the stages of schedules drawn from the whole space, with any number of threads.
+ */
+static void test_random(void) {
+    static const char *const problems[] = {"r2c f32 96",    "c2r f32 128",  "r2c f64 134",
+                                           "c2r f32 75",    "r2c f32 6x20", "c2r f64 4x3x9",
+                                           "c2r f32 17x16", "c2c f32 12x10"};
+    int count = 0;
+    int failures = 0;
+    for (int seed = 0; seed < (tap_full() ? 4000 : 240); seed++) {
+        const char *words = problems[seed % COUNT_OF(problems)];
+        test_request made;
+        text drawn = {0};
+        tap_require(generate_random_schedule(request_make(&made, words, "cuda", NULL),
+                                             (uint64_t)seed, &drawn));
+        char schedule[512];
+        snprintf(schedule, sizeof schedule, "%.*s threads=%d",
+                 (int)(strstr(drawn.data, " threads=") - drawn.data), drawn.data,
+                 seed % 3 ? 2 << seed % 5 : 1 + seed % 37);
+        int barriers;
+        bool is_one_pass = !strchr(drawn.data, '/');
+        fftgen_status status =
+            is_one_pass ? interpret(words, "cuda", schedule, &barriers) : FFTGEN_OK;
+        if (status && !strstr(fftgen_error(), "points in a thread")) {
+            tap_note("%s as %s: %s", words, schedule, fftgen_error());
+            failures++;
+        }
+        count += is_one_pass && !status;
+        text_free(&drawn);
+    }
+    tap_check(count > 50 && failures == 0, "%d random schedules on the interpreter", count);
+}
+
+static void make_source(const char *words, const char *schedule, text *source) {
+    test_request made;
+    tap_require(
+        generate_device_function(request_make(&made, words, "cuda", schedule), NULL, source));
+}
+
+static void test_same_pair(void) {
+    text sources[2] = {0};
+    make_source("r2c f32 360", NULL, &sources[0]);
+    make_source("c2r f32 360", NULL, &sources[1]);
+    tap_same_text(strstr(sources[0].data, "\n//\n"), strstr(sources[1].data, "\n//\n"),
+                  "r2c and c2r come to the same functions");
+    text_free(&sources[0]);
+    text_free(&sources[1]);
+}
+
+/* `expected` has a B for each barrier of the block, and a W for each of a warp. */
+static void expect_barriers(const char *words, const char *schedule, const char *expected) {
+    text source = {0};
+    text found = {0};
+    make_source(words, schedule, &source);
+    for (const char *at = source.data; (at = strstr(at, "__sync")); at++)
+        text_printf(&found, "%s", strncmp(at, "__syncwarp", 10) == 0 ? "W" : "B");
+    tap_same_text(text_string(&found), expected, "the barriers of %s as %s", words, schedule);
+    text_free(&source);
+    text_free(&found);
+}
+
+static void test_warp_barriers(void) {
+    expect_barriers("c2c f32 512 batch=4", "8x8x8 threads=32", "BWWW");
+    expect_barriers("c2c f32 512 batch=4", "8x8x8 threads=64", "BBBB");
+    expect_barriers("c2c f32 36 batch=16", "6x6 threads=6", "BB"); /* some lie in two warps */
+    expect_barriers("r2c f32 64 batch=16", "real(8x4) axes=0,0+0 threads=4", "BWWWBWWW");
+}
+
 #define C_BODY                                                                                     \
     "VECTOR values[my_points], others[my_points];\n"                                               \
     "int first = t / my_threads * my_elements, back = my_transforms * my_elements;\n"              \
@@ -393,6 +460,9 @@ int main(int argc, char **argv) {
     test_lengths("c2c");
     test_lengths("r2c");
     test_schedules();
+    test_random();
+    test_same_pair();
+    test_warp_barriers();
     test_refusals();
     test_nvrtc();
     for_each_device(test_device, NULL);
