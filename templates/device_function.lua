@@ -81,10 +81,9 @@ local function store_by_parity(samples, registers, length)
     end)
     parts[parity] = registers.exchange:within_block(slots, registers.digits)(requests)
   end
-  registers:store(list.map(held, function(each, number)
-    local value = Complex.new(parts[0][number].re, parts[1][number].re)
-    return { at = each.at, live = each.live, value = value }
-  end))
+  for number, each in ipairs(held) do
+    registers:set(each, Complex.new(parts[0][number].re, parts[1][number].re))
+  end
 end
 
 --- The samples of a real transform.

@@ -56,6 +56,12 @@ function Registers:held()
   return held
 end
 
+---@param element Request one of those that `held` gives
+---@param value Complex
+function Registers:set(element, value)
+  ir.store(self.buffer, element.at.place, element.live, value.re, value.im)
+end
+
 --- Decides which requests skip the exchange: all, if each is for one of the thread's own registers.
 --- Otherwise, if `may_mix`, those for a register of its own that every thread makes.
 ---@param requests Request[]
@@ -110,7 +116,7 @@ function Registers:store(slots)
   if #traded > 0 then
     local values = self.exchange:within_block(traded --[[@as Slot[] ]], self.digits)(held)
     for number, each in ipairs(held) do
-      ir.store(self.buffer, each.at.place, each.live, values[number].re, values[number].im)
+      self:set(each, values[number])
     end
   end
 end

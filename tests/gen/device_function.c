@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_POINTS 20000 /* of a block */
+#define MOST_POINTS 32768 /* of a block */
 
 typedef union {
     float singles[2 * MOST_POINTS];
@@ -189,7 +189,7 @@ static void test_schedules(void) {
         {"c2r f32 256", "cuda", "real(8x16) axes=0+0,0 threads=8 exchange=split", 8},
         {"r2c f32 256", "cuda", "real(16x8) threads=8", 6},
         {"r2c f32 256", "cuda", "real(16x8) threads=24", 8},
-        {"r2c f32 240", "cuda", "real(4x5)x6 threads=30", 10},
+        {"r2c f32 240", "cuda", "real(4x5)x6 threads=30", 12},
         {"r2c f32 240", "cuda", "1x16x15 threads=16", 10},
         {"r2c f32 105", "cuda", "7x15 threads=15 exchange=split", 12},
         {"r2c f64 194", "opencl", "real(rader(97:8x12))", 12},
