@@ -32,5 +32,6 @@ dialect hip_dialect(void) {
     self.open = open_kernel;
     self.load = load;
     self.store = store;
+    self.function.warp_barrier = NULL;
     return self;
 }

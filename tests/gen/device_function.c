@@ -242,16 +242,15 @@ static void test_random(void) {
     tap_check(count > 50 && failures == 0, "%d random schedules on the interpreter", count);
 }
 
-static void make_source(const char *words, const char *schedule, text *source) {
+static void make_source(const char *words, const char *arch, const char *schedule, text *source) {
     test_request made;
-    tap_require(
-        generate_device_function(request_make(&made, words, "cuda", schedule), NULL, source));
+    tap_require(generate_device_function(request_make(&made, words, arch, schedule), NULL, source));
 }
 
 static void test_same_pair(void) {
     text sources[2] = {0};
-    make_source("r2c f32 360", NULL, &sources[0]);
-    make_source("c2r f32 360", NULL, &sources[1]);
+    make_source("r2c f32 360", "cuda", NULL, &sources[0]);
+    make_source("c2r f32 360", "cuda", NULL, &sources[1]);
     tap_same_text(strstr(sources[0].data, "\n//\n"), strstr(sources[1].data, "\n//\n"),
                   "r2c and c2r come to the same functions");
     text_free(&sources[0]);
@@ -259,22 +258,26 @@ static void test_same_pair(void) {
 }
 
 /* `expected` has a B for each barrier of the block, and a W for each of a warp. */
-static void expect_barriers(const char *words, const char *schedule, const char *expected) {
+static void expect_barriers(const char *arch, const char *words, const char *schedule,
+                            const char *expected) {
     text source = {0};
     text found = {0};
-    make_source(words, schedule, &source);
+    make_source(words, arch, schedule, &source);
     for (const char *at = source.data; (at = strstr(at, "__sync")); at++)
         text_printf(&found, "%s", strncmp(at, "__syncwarp", 10) == 0 ? "W" : "B");
-    tap_same_text(text_string(&found), expected, "the barriers of %s as %s", words, schedule);
+    tap_same_text(text_string(&found), expected, "%s: the barriers of %s as %s", arch, words,
+                  schedule);
     text_free(&source);
     text_free(&found);
 }
 
 static void test_warp_barriers(void) {
-    expect_barriers("c2c f32 512 batch=4", "8x8x8 threads=32", "BWWW");
-    expect_barriers("c2c f32 512 batch=4", "8x8x8 threads=64", "BBBB");
-    expect_barriers("c2c f32 36 batch=16", "6x6 threads=6", "BB"); /* some lie in two warps */
-    expect_barriers("r2c f32 64 batch=16", "real(8x4) axes=0,0+0 threads=4", "BWWWBWWW");
+    expect_barriers("cuda", "c2c f32 512 batch=4", "8x8x8 threads=32", "BWWW");
+    expect_barriers("cuda", "c2c f32 512 batch=4", "8x8x8 threads=64", "BBBB");
+    expect_barriers("cuda", "c2c f32 36 batch=16", "6x6 threads=6",
+                    "BB"); /* some lie in two warps */
+    expect_barriers("cuda", "r2c f32 64 batch=16", "real(8x4) axes=0,0+0 threads=4", "BWWWBWWW");
+    expect_barriers("hip", "c2c f32 64 batch=8", "8x8 threads=8", "BB");
 }
 
 #define C_BODY                                                                                     \
