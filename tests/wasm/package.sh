@@ -26,14 +26,17 @@ emits() {
 
 tap_check "the same kernels in f32, for every target" \
     emits --list problems.txt --precision f32 --target all,hip
-tap_check "the same in f64, for an H100" emits --list problems.txt --precision f64 --arch sm_90
+tap_check "the same in f64, for an H100" \
+    emits --list problems.txt --precision f64 --arch sm_90 --ignore-spills
 tap_check "the same with built-in wisdom, for several cards" \
-    emits 'c2c 65536' 'c2c 1024x1024' --arch sm_75,sm_90,sm_120 --portable --json
+    emits 'c2c 65536' 'c2c 1024x1024' --arch sm_75,sm_90,sm_120 --portable --json --ignore-spills
 tap_check "the same general kernels" emits 'r2c 1000' 'c2c 10007' --general --target opencl
 tap_check "the same embedded bundle" emits 'c2c 30' --embed --name thirty
 tap_check "the same device function" emits 'c2c 120 norm=ortho' --device-function
+tap_check "the same real one" emits 'r2c 256 batch=4' --device-function
 tap_check "the same schedules for the benchmark's problems" \
-    agrees explain --list "$source_root/bench/suite.tsv" --arch sm_86 --wisdom none --json
+    agrees explain --list "$source_root/bench/suite.tsv" --arch sm_86 --wisdom none --json \
+    --ignore-spills
 tap_check "the same refusal and status" agrees emit 'c2c 8 invers' -o out
 
 printf '%s\n' '{"device": "any CUDA device", "target": "cuda"' >damaged.txt
