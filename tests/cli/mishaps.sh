@@ -140,7 +140,7 @@ need_device "the commands that need a device"
 signal_midway() {
     signal=$1
     shift
-    "$@" &
+    env --default-signal=HUP "$@" &
     while kill -0 $! && ! grep -q "$scratch/arrays/" /proc/$!/maps; do sleep 0.05; done
     kill -"$signal" $!
     wait $!

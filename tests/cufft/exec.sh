@@ -58,7 +58,7 @@ tap_check "no file is left behind" sh -c 'TMPDIR=$PWD/temporary "$0" exec true &
 # start SCRIPT: runs it under exec in the background, and waits until it has written its pid.
 start() {
     rm -f pid
-    "$fftgen" exec sh -c "$1"'; echo $$ >pid; while :; do sleep 0.05; done' &
+    env --default-signal=HUP "$fftgen" exec sh -c "$1"'; echo $$ >pid; while :; do sleep 0.05; done' &
     command=$!
     for _ in $(seq 200); do [ -s pid ] || sleep 0.05; done
 }
