@@ -35,7 +35,8 @@ endif
 
 check_DATA = python-package
 tap_data += bindings/python/tests docs/python.md bench/python_calls.py bench/python_lengths.py \
-	bench/torch_jobs.py docs/pytorch.md examples/training.py pyproject.toml
+	bench/torch_jobs.py docs/pytorch.md examples/training.py pyproject.toml \
+	bench/signal_jobs.py examples/denoise.py
 
 ## Preloaded, it replaces libfftgen's devices with the interpreter.
 check_LTLIBRARIES += python/interpreted.la

@@ -120,6 +120,17 @@ static ir_node *combine(builder *build, const step *each, ir_node *a, ir_node *b
     }
 }
 
+/* Extents that come with a launch may each be large, but their product is not. */
+static ir_node *nested(builder *build, ir_node *outer, ir_node *extent, ir_node *inner) {
+    const int64_t most_transforms = INT64_C(1) << 48;
+    ir_node *count = build_sum(build, build_product(build, outer, extent), 1, inner);
+    if (count->high <= most_transforms)
+        return count;
+    ir_node like = {.op = IR_ASSUME, .operand = {count}, .low = count->low};
+    like.high = most_transforms;
+    return build_ranged(build, like);
+}
+
 static ir_node *replay(lua_State *lua, const step *each, ir_node *const *done) {
     builder *build = script_builder(lua);
     ir_node *a = done[each->operand[0]];
@@ -141,6 +152,8 @@ static ir_node *replay(lua_State *lua, const step *each, ir_node *const *done) {
         return read_element(lua, each, a);
     case STEP_SELECT:
         return build_select(build, a, b, done[each->operand[2]]);
+    case STEP_NEST:
+        return nested(build, a, b, done[each->operand[2]]);
     default:
         return each->op < STEP_COORDINATES ? read_coordinate(lua, each)
                                            : combine(build, each, a, b);

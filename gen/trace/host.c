@@ -137,6 +137,8 @@ static number take_step(const situation *self, const step *each, const number *d
         chosen = a.integer ? b : done[each->operand[2]];
         chosen.error += a.error;
         return chosen;
+    case STEP_NEST:
+        return whole_number(a.integer * b.integer + done[each->operand[2]].integer, 0);
     case STEP_CALL:
         return call_result(self, (ir_call)each->integer, a, b);
     default:

@@ -117,9 +117,9 @@ static void read_extra(lua_State *lua, const problem *task, ir_extra *extra) {
 
 static void read_step(lua_State *lua, const functions *self, step *each) {
     static const char *const ops[] = {
-        "index", "position", "batch",    "extent",   "value",    "constant",  "scalar",
-        "read",  "add",      "subtract", "multiply", "quotient", "remainder", "minimum",
-        "less",  "equal",    "both",     "negation", "select",   "call",      NULL};
+        "index", "position", "batch",    "extent",   "value",     "constant", "scalar", "read",
+        "add",   "subtract", "multiply", "quotient", "remainder", "minimum",  "less",   "equal",
+        "both",  "negation", "select",   "nest",     "call",      NULL};
     static const char *const types[] = {"void", "condition", "integer", "wide", "real", NULL};
     static const char *const operands[] = {"a", "b", "c"};
     each->op = (step_op)option_of(lua, "op", ops);

@@ -32,7 +32,8 @@ typedef enum {
     STEP_BOTH,
     STEP_NEGATION,
     STEP_SELECT,
-    STEP_CALL /* `integer` is an ir_call */
+    STEP_NEST, /* a * b + c, which counts the transforms before one of a launch */
+    STEP_CALL  /* `integer` is an ir_call */
 } step_op;
 
 #define STEP_COORDINATES (STEP_EXTENT + 1)

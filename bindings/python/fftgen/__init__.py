@@ -5,8 +5,11 @@ from ._cache import cache
 from ._devices import Device, device, devices, set_device, use_device
 from ._kernels import kernels, set_kernels, use_kernels
 from ._plan import Plan
-from ._signal import Filter, convolve, correlate, spectrogram, stft
+from ._short_time import channelize, istft, spectrogram, stft
+from ._signal import Filter, convolve, correlate
+from ._stream import Stream
 from ._tools import Report, bench, check, tune
+from ._welch import welch
 
 _nvrtc.announce()
 
@@ -16,14 +19,17 @@ __all__ = [
     "Filter",
     "Plan",
     "Report",
+    "Stream",
     "bench",
     "cache",
+    "channelize",
     "check",
     "convolve",
     "correlate",
     "device",
     "devices",
     "fft",
+    "istft",
     "kernels",
     "set_device",
     "set_kernels",
@@ -32,4 +38,5 @@ __all__ = [
     "tune",
     "use_device",
     "use_kernels",
+    "welch",
 ]

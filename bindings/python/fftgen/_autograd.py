@@ -50,7 +50,8 @@ def plain_tensor(torch: Any, x: Any) -> Any:
     if recorder := _recorder(torch, x):
         raise RuntimeError(
             f"fftgen cannot show this call to {recorder}. It can for the functions of fftgen.torch,"
-            " and for the others that take tensors alone and no `out`, but not for a Plan or a Filter"
+            " and for the others that take tensors alone and no `out`, but not for a Plan, a"
+            " Filter, welch or channelize"
         )
     if _is_wrapper(torch, x):
         raise UnsupportedArrayError(f"fftgen takes tensors that hold their values, not {type(x)}")

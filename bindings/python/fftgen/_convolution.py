@@ -10,12 +10,15 @@ from . import _native
 from ._cache import cache
 from ._forms import Form, dense_form, stretched
 from ._kernels import Kernels
-from ._places import Launch, Operand, Place
+from ._places import Extras, Launch, Operand, Place
 from ._plan import launch_of
 from ._problems import Dimension, batch_of, input_words, joined, layout_words
 from ._segments import Segments, segments_of
 from ._signature import side_form
 from ._types import Array
+
+_ENDLESS = 1 << 26  # the length of signal that a stream's period is chosen for
+_USUAL_SEGMENTS = 1024  # in a chunk, over all its rows, as far as the planner is concerned
 
 
 class Request(NamedTuple):
@@ -40,6 +43,9 @@ class Convolution(NamedTuple):
             signal = self.segments.pad(place, signal)
         elif self.converted:
             signal = place.copy(signal, self.converted)
+        return self.run_padded(place, signal, spectrum)
+
+    def run_padded(self, place: Place, signal: Array, spectrum: Operand) -> Array:
         result = place.empty(self.launch.result)
         extras = (("spectrum", spectrum),)
         place.run(self.launch, extras, place.operand(signal), place.operand(result))
@@ -81,14 +87,16 @@ class _Planner:
         inputs = input_words(source, takes_complex=True)
         return f"{words} {layout} channels={self._channels} {inputs}", items
 
-    def _convolution(self, problem: str, items: int, target: Form, is_general: bool) -> Convolution:
+    def _convolution(
+        self, problem: str, items: int, target: Form, is_general: bool, late: Extras = ()
+    ) -> Convolution:
         plan = cache.get(self._device, problem, is_general=is_general)
         assert plan.filter_problem
         filter_plan = cache.get(self._device, plan.filter_problem, is_general=is_general)
         spectrum = side_form(plan.filter_problem, True)
         form = dense_form(self._request.dtype, self._request.taps, self._others + self._axes)
         return Convolution(
-            launch=launch_of(plan, items, target),
+            launch=launch_of(plan, items, target, late=late),
             filter_launch=launch_of(filter_plan, self._channels, spectrum),
             filter_form=form,
             spectrum_key=(self._device, plan.filter_problem, filter_plan.schedule, form),
@@ -119,19 +127,44 @@ class _Planner:
         work = self._convolution(problem, items, self._result, is_general=True)
         return work._replace(converted=converted)
 
-    def _general_by_segments(self, period: int) -> Convolution:
+    def _segments(self, period: int) -> tuple[Segments, str]:
+        """With the words for one of them."""
         kind, mode, _, taps, _, _ = self._request
         (axis,) = self._axes
         order = [*self._others, axis]
         samples = self._source.shape[axis]
         segments = segments_of(kind, mode, samples, taps[axis], period, self._result, order)
         words = f"{self._first_words([period], 'valid')} period={period} out-shape={segments.hop}"
+        return segments, words
+
+    def _general_by_segments(self, period: int) -> Convolution:
+        segments, words = self._segments(period)
         outer = Dimension(segments.segment_count, segments.hop, segments.hop)
         problem, items = self._problem(words, segments.padded, segments.joined, outer)
         work = self._convolution(problem, items, segments.joined, is_general=True)
+        return work._replace(segments=segments)
+
+    def plan_for_stream(self) -> Convolution:
+        """A chunk's length is only in the count of segments, and in the strides between rows."""
+        (axis,) = self._axes
+        (period,) = _native.periods(self._first_words([_ENDLESS], "valid"))
+        segments, words = self._segments(period)
+        padded, whole, hop = segments.padded, segments.joined, segments.hop
+        rows = math.prod(whole.shape[d] for d in self._others)
+        problem = (
+            f"{words} batch={max(_USUAL_SEGMENTS // rows, 1)}x{rows} in-strides={hop},?,1"
+            f" out-strides={hop},?,1 channels={self._channels} {input_words(padded, True)}"
+        )
+        late = (("in_stride1", padded.shape[axis]), ("out_stride1", whole.shape[axis]))
+        work = self._convolution(problem, segments.segment_count, whole, False, late)
         return work._replace(segments=segments)
 
 
 @cache.memoize
 def convolution(place: Place, request: Request, signal: Form) -> Convolution:
     return _Planner(place, request, signal).plan()
+
+
+@cache.memoize
+def stream_convolution(place: Place, request: Request, chunk: Form) -> Convolution:
+    return _Planner(place, request, chunk).plan_for_stream()

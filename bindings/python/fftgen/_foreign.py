@@ -75,6 +75,11 @@ class ForeignCuda(Cuda):
         dtype = getattr(self._library, form.dtype)
         return self._checked(self._library.empty(form.shape, dtype=dtype, device=self._home), form)
 
+    def assign(self, target: Array, values: Array) -> None:
+        raise UnsupportedArrayError(
+            f"this call writes to part of an array, which {self._library.__name__} may not allow"
+        )
+
     def copy(self, values: Array, form: Form) -> Array:
         """A form that is not row-major gets the right bytes, with its dimensions permuted."""
         library, order = self._library, tuple(form.order())

@@ -65,6 +65,10 @@ class Place(ABC):
         """An operand with the bytes of a dense host array."""
 
     @abstractmethod
+    def receive(self, array: NDArray[Any]) -> Array:
+        """The values of a host array of one dimension. A copy goes on the current stream."""
+
+    @abstractmethod
     def download(self, array: Array) -> NDArray[Any]:
         """An array's values on the host, which waits for them."""
 
@@ -158,6 +162,9 @@ class Host(Place):
     def upload(self, array: NDArray[Any]) -> Operand:
         return array
 
+    def receive(self, array: NDArray[Any]) -> Array:
+        return array
+
     def download(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
 
@@ -243,10 +250,6 @@ class Cuda(Place):
     @abstractmethod
     def stream(self) -> int | None:
         """None is the device's own queue."""
-
-    @abstractmethod
-    def receive(self, array: NDArray[Any]) -> Array:
-        """A host array's values, copied on the current stream."""
 
     def capture(self) -> int:
         stream = self.stream()  # the default stream, 0, cannot be captured

@@ -1,4 +1,4 @@
-"""Overlap-save for general kernels, which convolve only what fits in one period.
+"""Overlap-save for plans that convolve only one period: those of general kernels, and of streams.
 
 The signal is copied between zeros. Its overlapping segments are then a batch of `valid`
 convolutions, whose results lie end to end.
@@ -30,7 +30,7 @@ class Segments(NamedTuple):
     joined: Form  # what it writes: whole segments, and so more than the result
     result: Form
 
-    def pad(self, place: Place, signal: Array) -> Array:
+    def pad(self, place: Place, signal: Array, before: Array = 0) -> Array:
         padded = place.empty(self.padded)
         end = self.lead + self.samples
         place.assign(self._part(padded, self.lead, end), signal)
@@ -41,8 +41,13 @@ class Segments(NamedTuple):
             values = self._part(padded, source, source + self.wrapped)
             place.assign(self._part(padded, to, to + self.wrapped), values)
         else:
-            place.assign(self._part(padded, 0, self.lead), 0)
+            place.assign(self._part(padded, 0, self.lead), before)
         return padded
+
+    def last_samples(self, place: Place, padded: Array) -> Array:
+        """What goes before the samples that follow these."""
+        part = self._part(padded, self.samples, self.samples + self.lead)
+        return place.copy(part, dense_form(self.padded.dtype, part.shape))
 
     def trim(self, place: Place, joined: Array) -> Array:
         return place.copy(self._part(joined, 0, self.result.shape[self.axis]), self.result)

@@ -1,6 +1,5 @@
-"""Convolution, correlation and short-time transforms."""
+"""Convolution and correlation."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from operator import index
@@ -15,16 +14,12 @@ from ._errors import check_choice
 from ._forms import Form, dense_form, dtype_of, normal_axis
 from ._kernels import kernels
 from ._locate import locate, locate_beside
-from ._places import Buffer, Launch, Operand, Place, host_place
-from ._plan import launch_of
-from ._problems import input_words, power_of_two_within
+from ._places import Buffer, Operand, Place, host_place
 from ._recent import Recent
-from ._signature import side_form
+from ._stream import Stream
 from ._types import Array, keeps_kind
 
 Mode = Literal["full", "same", "valid", "causal", "circular"]
-Padding = Literal["none", "zeros", "reflect"]
-Output = Literal["complex", "magnitude", "power", "decibels"]
 Axes = int | Sequence[int] | None
 
 
@@ -107,6 +102,15 @@ class Filter(_Taps):
         self._taps = place.download(place.copy(array, dense_form(dtype, form.shape)))
         self._spectra: Recent[Buffer] = Recent()
 
+    def stream(self) -> Stream:
+        """For a signal that comes in chunks. In any mode it gives `scipy.signal.lfilter`'s result."""
+        axes = np.atleast_1d(self._axes)
+        if len(axes) != 1:
+            raise ValueError(f"a stream runs along one axis, and the filter's are {self._axes}")
+        if 0 in self._form.shape:
+            raise ValueError("a stream needs at least one tap")
+        return Stream(self._form, index(axes[0]), self._spectrum)
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_spectra"}
 
@@ -162,77 +166,3 @@ def convolve(x: Array, taps: Array, mode: Mode = "full", axes: Axes = None) -> A
 def correlate(x: Array, taps: Array, mode: Mode = "full", axes: Axes = None) -> Array:
     """As `scipy.signal.correlate`, with two more modes. `Filter` describes `axes`."""
     return _filtered("corr", x, taps, mode, axes)
-
-
-@cache.memoize
-def _short_time(place: Place, words: str, source: Form) -> Launch:
-    """`source` is row-major. The plan serves signals of every length."""
-    *batch, samples = source.shape
-    items = math.prod(batch)
-    problem = f"{words} batch={power_of_two_within(items)} signal=?"
-    late = (("signal", samples),)
-    frames = side_form(problem, True, items, late)
-    result = dense_form(frames.dtype, (*batch, *frames.shape[1:]))
-    return launch_of(cache.get(place.device, problem), items, result, late=late)
-
-
-@keeps_kind
-def stft(
-    x: Array,
-    window: Array,
-    hop: int,
-    n: int | None = None,
-    pad: Padding = "none",
-    output: Output = "complex",
-) -> Array:
-    """The transforms of overlapping frames along the last axis, as [..., frames, bins].
-
-    `window` is an array, or the length of a rectangular one. A frame is padded to `n` points. With
-    `pad`, the signal gains half a window at each end, so that frame f is centred on f * hop.
-    """
-    check_choice("padding", pad, Padding)
-    check_choice("output", output, Output)
-    if needs_operators(x, window):
-        from .torch import _numpy_style
-
-        return _numpy_style.stft(x, window, hop, n, pad, output)
-    place, array = locate(x)
-    form = place.form(array)
-    if not form.shape:
-        raise ValueError("a signal needs at least one axis")
-    precision = "f32" if form.dtype in ("int8", "uint8", "int16") else form.precision
-    dtype = dtype_of(precision, form.is_complex)
-    array = place.dense(array, form.dtype if place.loads(dense_form(form.dtype, ())) else dtype)
-    form = place.form(array)
-    extras: tuple[tuple[str, object], ...] = ()
-    if isinstance(window, int | np.integer):
-        width, functions = index(window), ""
-    else:
-        own, factor = locate_beside(window, place)
-        window_form = own.form(factor)
-        if len(window_form.shape) != 1 or window_form.is_complex:
-            raise ValueError("a window is a real array of one dimension")
-        width, functions = window_form.shape[0], " load=multiply"
-        extras = (("in_factor", place.take(own, own.dense(factor, dtype_of(precision, False)))),)
-    words = (
-        f"{'c2c' if form.is_complex else 'r2c'} {precision} {width if n is None else index(n)}"
-        f" in-shape={width} hop={index(hop)} pad={pad} {input_words(form, takes_complex=False)}"
-        f"{functions}{'' if output == 'complex' else ' store=' + output}"
-    )
-    launch = _short_time(place, words, form)
-    result = place.empty(launch.result)
-    place.run(launch, extras, place.operand(array), place.operand(result))
-    return place.restore(result)
-
-
-@keeps_kind
-def spectrogram(
-    x: Array,
-    window: Array,
-    hop: int,
-    n: int | None = None,
-    pad: Padding = "none",
-    output: Output = "power",
-) -> Array:
-    """`stft` with the power of each bin as its default output."""
-    return stft(x, window, hop, n, pad, output)

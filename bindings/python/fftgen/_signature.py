@@ -81,7 +81,12 @@ class Signature:
     def _late(self, shape: tuple[int, ...], given: Form, out: Form | None) -> Extras:
         """Names all that the arrays tell, as the C interface does, and keeps what has a `?`."""
         known = {f"batch{d}": extent for d, extent in enumerate(shape)}
-        known["signal"] = shape[-1]
+        # Where frames are added up into a signal, the output has the fewer dimensions.
+        side, signal = (self._out, out) if self._out.dims < self._in.dims else (self._in, given)
+        if signal is not None:
+            known["signal"] = signal.shape[-2 if side.has_pairs else -1]
+        elif "signal" in self._arguments:
+            raise ValueError("a problem that adds frames up into `signal=?` needs `out`")
         for side, form in ((self._in, given), (self._out, out)):
             if form is not None:
                 listed = side.strides(form)[0 if self._has_batch else 1 :]

@@ -43,6 +43,7 @@ class Request(NamedTuple):
     orthogonalize: bool = False
     # SciPy's functions of several axes make one real point of one frequency. All others refuse it.
     takes_one_frequency: bool = False
+    may_overwrite: bool = False  # the caller has no more use for the input
 
 
 class _Step(NamedTuple):
@@ -163,6 +164,13 @@ def _result_form(source: Form, request: Request) -> Form:
     return source
 
 
+def _overwrites(place: Place, request: Request) -> bool:
+    """Only a real inverse of several axes gains by it: the workspace would be as large as its
+    input. A host array is copied in any case."""
+    is_writable = place.can_assign and not place.is_host
+    return request.may_overwrite and is_writable and request.kind == "c2r" and len(request.axes) > 1
+
+
 def _must_be_row_major(place: Place, source: Form, request: Request) -> bool:
     """Many dimensions fit a problem only if they merge, as row-major ones do. And a problem takes
     its axes in memory order, which changes the rounding, while NumPy's is the same in any order."""
@@ -188,7 +196,7 @@ def _launches(
     for step in _steps(request, source.shape):
         target = out or _result(step, source)
         problem, items = _problem(step, request, source, target)
-        problem += " in-place" * in_place
+        problem += " in-place" * in_place + " overwrite" * _overwrites(place, request)
         is_general = has_general_kernels(step.kind, request.inverse) and cache.chooses_general(
             place.device, problem, setting
         )
@@ -206,6 +214,8 @@ def transform_in(place: Place, array: Array, request: Request) -> Array:
     launches = _launches(place, place.describe(operand), request, None, False, kernels())
     if not launches:
         return _transform_converted(place, array, request)
+    if request.may_overwrite and _overwrites(place, request):
+        place.mark_written(array)
     for launch in launches:
         array = place.empty(launch.result)
         source, operand = operand, place.operand(array)

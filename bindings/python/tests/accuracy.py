@@ -3,8 +3,14 @@
 import math
 
 import numpy as np
+import pytest
 
 POOLED_POINTS = 4096
+
+
+def skip_f64(device, dtype):
+    if np.finfo(dtype).bits == 64 and not device.has_f64:
+        pytest.skip(f"{device.id} has no f64")
 
 
 def uniform(shape, dtype, seed=0):

@@ -97,6 +97,8 @@ LINEAR = {
     "signal": lambda t: fftgen.convolve(t, np.arange(3.0), "same"),
     "taps": lambda t: fftgen.correlate(torch.ones(1, 9), t, "valid", -1),
     "stft": lambda t: fftgen.stft(t, np.hanning(4), 2, n=6, pad="reflect"),
+    "pairs": lambda t: fftgen.stft(t.reshape(-1, 2), 4, 2, iq="pairs"),
+    "istft": lambda t: fftgen.istft(fftgen.stft(t, "hann", 1, 4), "hann", 2, 4, "zeros", 20),
     "window": lambda t: fftgen.stft(torch.arange(12, dtype=torch.int16), t[0], 3, pad="zeros"),
 }
 

@@ -255,3 +255,13 @@ def test_an_array_on_another_device_than_the_current(torch_gpu):
     result = fft.fft(torch_gpu.put(host).to("cuda:1"))
     assert (result.device.index, torch.cuda.current_device()) == (1, 0)
     assert_close(torch_gpu.get(result), np.fft.fft(host))
+
+
+@pytest.mark.parametrize("allows", [False, True])
+def test_a_real_inverse_of_several_axes_overwrites_only_if_it_may(gpu, kernels, allows):
+    spectrum = np.fft.rfft2(uniform((2, 256, 512), np.float32))
+    given = gpu.put(spectrum)
+    fftgen.cache.clear()
+    assert_close(gpu.get(fft.irfft2(given, overwrite_x=allows)), np.fft.irfft2(spectrum))
+    assert ("overwrite" in fftgen.cache.plans()[0].problem) == allows
+    assert allows or np.array_equal(gpu.get(given), spectrum)

@@ -62,6 +62,26 @@ def mock_capture(monkeypatch):
 
 
 @on_mock
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (
+            lambda x: fftgen.Filter(np.ones(3, np.float32)).stream().push(x),
+            "carry a stream's state",
+        ),
+        (lambda x: fftgen.welch(x, window=x), "no values to read"),
+        (lambda x: fftgen.welch(x, nperseg=4, average="median"), "cannot be captured"),
+    ],
+)
+def test_what_a_replay_would_get_wrong_is_not_captured(cupy_gpu, mock_capture, call, cause):
+    x = cupy_gpu.put(uniform(8, np.float32))
+    cupy_gpu.module.stream.ptr = 5
+    mock_capture(1, 1)
+    with pytest.raises(RuntimeError, match=cause):
+        call(x)
+
+
+@on_mock
 def test_cupys_blocks_stay_taken_while_their_graph_exists(cupy_gpu, mock_capture):
     cuda = cupy_gpu.module.cuda
     blocks, alloc = [], cuda.alloc

@@ -1,4 +1,4 @@
-"""Convolution, correlation and short-time transforms, against SciPy and within the error bound."""
+"""Convolution, correlation and streams, against SciPy and within the error bound."""
 
 import numpy as np
 import pytest
@@ -6,16 +6,11 @@ import scipy.fft
 import scipy.signal
 
 import fftgen
-from accuracy import assert_close, assert_within, exact, pooled, uniform
+from accuracy import assert_close, assert_within, exact, pooled, skip_f64, uniform
 
 DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
 MODES = ["full", "same", "valid", "causal", "circular"]
 CONVOLUTION = 2  # times the bound of one transform
-
-
-def skip_f64(device, dtype):
-    if np.finfo(dtype).bits == 64 and not device.has_f64:
-        pytest.skip(f"{device.id} has no f64")
 
 
 def scipys(name, x, taps, mode):
@@ -124,58 +119,6 @@ def test_a_filter_is_transformed_once_and_keeps_its_taps(device, monkeypatch):
     assert len(launches) == 1 + 3
 
 
-def scipys_stft(x, window, hop, n, pad):
-    """Frames are counted as ours are, and their phase is that of their first sample."""
-    lead = 0 if pad == "none" else len(window) // 2
-    boundary = {"none": None, "zeros": "zeros", "reflect": "even"}[pad]
-    options = {"nfft": n, "boundary": boundary, "return_onesided": x.dtype.kind != "c"}
-    width = len(window)
-    _, _, frames = scipy.signal.stft(
-        exact(x), 1, exact(window), width, width - hop, padded=False, **options
-    )
-    assert frames.shape[-1] == 1 + (x.shape[-1] + 2 * lead - width) // hop
-    return frames.swapaxes(-1, -2) * exact(window).sum()
-
-
-@pytest.mark.sweep
-@pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("pad", ["none", "zeros", "reflect"])
-@pytest.mark.parametrize(("width", "hop", "n"), [(400, 160, 400), (400, 160, 512), (63, 17, 63)])
-def test_short_time_transforms_meet_the_bound(device, width, hop, n, pad, dtype):
-    skip_f64(device, dtype)
-    window = scipy.signal.get_window("hann", width).astype(np.finfo(dtype).dtype)
-    fftgen.cache.clear()
-    for samples in (3000, 2345):
-        x = uniform((2, samples), dtype)
-        expected = scipys_stft(x, window, hop, n, pad)
-        result = fftgen.stft(x, window, hop, n, pad)
-        assert_within(result, expected, np.result_type(dtype, 1j), [n])
-    assert len(fftgen.cache.plans()) == 1
-
-
-@pytest.mark.parametrize(
-    ("output", "of_magnitude"),
-    [
-        ("magnitude", lambda m: m),
-        pytest.param("power", np.square, marks=pytest.mark.brief),
-        ("decibels", lambda m: 20 * np.log10(m)),
-    ],
-)
-def test_spectrograms_of_integer_samples(device, output, of_magnitude):
-    x = (uniform(2001, np.float64) * 30000).astype(np.int16)
-    window = np.hanning(64)
-    expected = of_magnitude(abs(scipys_stft(x, window, 16, 64, "reflect")))
-    result = fftgen.spectrogram(x, window, 16, pad="reflect", output=output)
-    assert result.dtype == np.float32
-    assert_close(result, expected)
-
-
-def test_a_rectangular_window_and_a_batch_of_several_dimensions(device):
-    x = uniform((3, 100, 2), np.float32).swapaxes(1, 2)
-    assert_close(fftgen.stft(x, 16, 8), scipys_stft(x, np.ones(16), 8, 16, "none"))
-    assert fftgen.stft(x[:0], 16, 8).shape == (0, 2, 11, 9)
-
-
 @pytest.mark.parametrize(
     "call",
     [
@@ -184,12 +127,58 @@ def test_a_rectangular_window_and_a_batch_of_several_dimensions(device):
         lambda x: fftgen.convolve(x, x, axes=2),
         lambda x: fftgen.convolve(x, x.T, "valid"),
         lambda x: fftgen.convolve(x[0, :4], x[0], "circular"),
-        lambda x: fftgen.stft(x, 16, 4),
-        lambda x: fftgen.stft(x, 4, 0),
-        lambda x: fftgen.stft(x, x, 4),
-        lambda x: fftgen.stft(x, 4, 2, pad="edge"),
     ],
 )
 def test_mistakes(kernels, call):
     with pytest.raises(ValueError):
         call(np.ones((4, 8), np.float32))
+
+
+CHUNKS = [1, 0, 5, 700, 2, 3000, 31, 1]
+
+
+def pushed(stream, x, axis=-1, put=np.asarray, get=np.asarray):
+    chunks = np.split(x, np.cumsum(CHUNKS)[:-1], axis)
+    return np.concatenate([get(stream.push(put(chunk))) for chunk in chunks], axis)
+
+
+@pytest.mark.parametrize("taps", [1, 2, pytest.param(33, marks=pytest.mark.brief), 900])
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_a_stream_is_lfilter_with_one_plan(device, taps, dtype):
+    x, h = uniform(sum(CHUNKS), dtype), uniform(taps, np.float32, seed=1)
+    fftgen.cache.clear()
+    result = pushed(fftgen.Filter(h).stream(), x)
+    assert result.dtype == dtype
+    assert_close(result, scipy.signal.lfilter(exact(h), 1, exact(x)))
+    assert sum(plan.problem.startswith("conv") for plan in fftgen.cache.plans()) == 1
+
+
+def test_a_stream_of_integers_with_a_filter_for_each_column(f64_device):
+    x = (uniform((3, sum(CHUNKS), 2), np.float64) * 1000).astype(np.int16)
+    h = uniform((9, 2), np.float32, seed=1)
+    expected = [scipy.signal.lfilter(h[:, c], 1, exact(x[..., c])) for c in range(2)]
+    fftgen.cache.clear()
+    assert_close(pushed(fftgen.Filter(h, axes=-2).stream(), x, -2), np.stack(expected, -1))
+    assert sum(plan.problem.startswith("conv") for plan in fftgen.cache.plans()) == 1
+
+
+@pytest.mark.brief
+def test_a_stream_on_the_device(gpu):
+    x, h = uniform((2, sum(CHUNKS)), np.float32), uniform(33, np.float32, seed=1)
+    result = pushed(fftgen.Filter(h).stream(), x, -1, gpu.put, gpu.get)
+    assert_close(result, scipy.signal.lfilter(h, 1, exact(x)))
+
+
+def test_a_refused_chunk_leaves_the_stream_as_it_was(device):
+    x, h = uniform((2, 20), np.float32), uniform(5, np.float32, seed=1)
+    stream = fftgen.Filter(h).stream()
+    stream.push(x[:, :10])
+    with pytest.raises(TypeError, match="has been in float32"):
+        stream.push(x.astype(np.complex64))
+    with pytest.raises(ValueError, match="has had the shape"):
+        stream.push(x[:1])
+    with pytest.raises(ValueError, match="has no axis"):
+        stream.push(x[0, 0])
+    assert_close(stream.push(x[:, 10:]), scipy.signal.lfilter(h, 1, exact(x))[:, 10:])
+    with pytest.raises(ValueError, match="one axis"):
+        fftgen.Filter(x).stream()

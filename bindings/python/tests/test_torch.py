@@ -157,6 +157,46 @@ def test_stft_is_pytorchs(arguments):
             assert_derivatives(lambda a, b: ours.stft(a, 16, window=b, **arguments), x, window)
 
 
+@pytest.mark.parametrize(
+    ("bins", "arguments"),
+    [
+        (9, {}),
+        (9, {"hop_length": 5, "center": False, "normalized": True}),
+        (9, {"hop_length": 3, "win_length": 11, "length": 7}),
+        (9, {"hop_length": 16, "length": 200}),
+        (16, {"return_complex": True}),
+        (16, {"onesided": False}),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("frames", [2, 9])
+@pytest.mark.filterwarnings("ignore:The length of signal is shorter")
+def test_istft_is_pytorchs(bins, frames, arguments):
+    spectra = random(2, bins, frames, dtype=c128)
+    spectra.imag[:, [0, 8]] = 0  # cuFFT's inverse is defined only for a real signal's spectrum
+    window = random(arguments.get("win_length", 16), dtype=f64, seed=1).abs() + 0.5
+    result = ours.istft(spectra, 16, window=window, **arguments)
+    assert_same(result, torch.istft(spectra, 16, window=window, **arguments))
+    assert_derivatives(lambda a, b: ours.istft(a, 16, window=b, **arguments), spectra, window)
+
+
+def test_istft_is_compiled_and_mapped_and_still_refuses_a_window():
+    def inverse(spectra, window):
+        return ours.istft(spectra, 8, 4, window=window)
+
+    spectra, windows = random(3, 5, 6, dtype=c64), random(3, 8, seed=1).abs() + 0.5
+    expected = torch.stack(list(map(inverse, spectra, windows)))
+    assert_near(torch.vmap(inverse)(spectra, windows), expected)
+    assert_near(torch.vmap(inverse, (0, None))(spectra, windows[0]), inverse(spectra, windows[0]))
+    compiled = torch.compile(inverse, backend="aot_eager", fullgraph=True, dynamic=True)
+    assert_near(compiled(spectra[0], windows[0]), expected[0])
+    for function in (inverse, compiled):
+        with pytest.raises(RuntimeError, match="cannot be inverted"):
+            function(spectra[0], windows[0] * (torch.arange(8, device=WHERE) % 4 > 0))
+    arguments = spectra.requires_grad_(), windows[0].clone().requires_grad_(), 10, 3, True, -1.0
+    torch.library.opcheck(torch.ops.fftgen.overlap, arguments)
+
+
 @pytest.mark.parametrize("half", [torch.float16, torch.bfloat16])
 def test_halves_work_at_any_length(half):
     x, taps = random(3, 100, dtype=half).requires_grad_(), random(3, 7, dtype=half, seed=1)

@@ -185,7 +185,11 @@ local function point_for(side, link)
   local row = row_of(side.sources[link.number].rows, at.batch)
   at.place = flat(at.position, shape)
   at.place = row and row * product(shape) + at.place or at.place
-  at.transform = flat(at.batch, at.batch_shape)
+  at.transform = at.batch[1]
+  for dim = 2, side.batch_rank do
+    local step = { op = "nest", kind = "integer" }
+    at.transform = steps.record(step, at.transform, at.batch_shape[dim], at.batch[dim])
+  end
   strict(at.batch_shape, "there is no at.batch_shape[%s]: it has the inner extents, from 2 on")
   return strict(at, "there is no at.%s")
 end

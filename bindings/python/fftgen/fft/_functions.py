@@ -1,8 +1,8 @@
 """The transforms, with NumPy's and SciPy's arguments together.
 
 Where the two differ, a function accepts what either does. The input is SciPy's `x` or NumPy's `a`.
-The fifth argument is NumPy's `out`, or if it is a truth value SciPy's `overwrite_x`. An input is
-never overwritten, and `workers` is only checked.
+The fifth argument is NumPy's `out`, or if it is a truth value SciPy's `overwrite_x`. `workers` is
+only checked.
 """
 
 import os
@@ -131,16 +131,27 @@ class SeveralAxes(_Function):
         a: Array = None,
     ) -> Array:
         _check_options(workers, plan)
-        return self._over(a if x is None else x, s, axes, norm, out)
+        return self._over(a if x is None else x, s, axes, norm, out, overwrite_x)
 
-    def _over(self, x: Array, s: Shape, axes: Axes, norm: Norm, out: Array) -> Array:
+    def _over(
+        self, x: Array, s: Shape, axes: Axes, norm: Norm, out: Array, overwrite_x: bool
+    ) -> Array:
+        if isinstance(out, int):
+            out, overwrite_x = None, bool(out)
         extent = _axes_and_lengths(x, s, axes)
-        request = Request(self.kind, self.inverse, norm, *extent, takes_one_frequency=s is None)
+        request = Request(
+            self.kind,
+            self.inverse,
+            norm,
+            *extent,
+            takes_one_frequency=s is None,
+            may_overwrite=bool(overwrite_x) and out is None,
+        )
         if s is not None and "hfft" not in self.__name__:  # which are SciPy's alone
             _warn_as_numpy(s, axes)
         if not request.axes and self.kind != "c2c":
             raise ValueError("at least 1 axis must be transformed")
-        return transform(x, request, None if isinstance(out, int) else out)
+        return transform(x, request, out)
 
 
 class TwoAxes(SeveralAxes):
@@ -158,7 +169,7 @@ class TwoAxes(SeveralAxes):
         a: Array = None,
     ) -> Array:
         _check_options(workers, plan)
-        return self._over(a if x is None else x, s, axes, norm, out)
+        return self._over(a if x is None else x, s, axes, norm, out, overwrite_x)
 
 
 class _Trigonometric(_Function):

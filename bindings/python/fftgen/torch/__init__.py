@@ -9,7 +9,7 @@ from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
 from . import _trigonometric
 from ._backend import backend
 from ._fourier import FOURIER
-from ._signal import convolve, correlate, stft
+from ._signal import convolve, correlate, istft, stft
 
 # fmt: off
 __all__ = [  # noqa: RUF022
@@ -17,7 +17,8 @@ __all__ = [  # noqa: RUF022
     "rfft", "rfft2", "rfftn", "irfft", "irfft2", "irfftn",
     "hfft", "hfft2", "hfftn", "ihfft", "ihfft2", "ihfftn",
     "dct", "dctn", "idct", "idctn", "dst", "dstn", "idst", "idstn",
-    "fftfreq", "rfftfreq", "fftshift", "ifftshift", "convolve", "correlate", "stft", "backend",
+    "fftfreq", "rfftfreq", "fftshift", "ifftshift", "convolve", "correlate", "stft", "istft",
+    "backend",
 ]
 # fmt: on
 

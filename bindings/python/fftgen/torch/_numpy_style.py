@@ -1,4 +1,4 @@
-"""What `fftgen.fft`, `fftgen.convolve` and `fftgen.stft` do with a tensor that PyTorch records.
+"""What `fftgen.fft`, the convolutions, `stft` and `istft` do with a tensor that PyTorch records.
 
 The arguments and the result's type are theirs, and the operators are those of this package.
 """
@@ -10,10 +10,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._frames import IQ, SHORT_INTEGERS
 from .._problems import norm_power
+from .._short_time import Inverse, Padding
 from .._transforms import Request, axes_of_steps
+from .._windows import LEAST_WEIGHT, NOT_INVERTIBLE, is_name, values_by_name
 from . import _signal
 from ._arguments import as_type, refuse_jit_trace
+from ._overlap import one_if, weighted_frames, with_length
+from ._tensors import name_of
 from ._transform import apply
 
 _SINGLE = (torch.float16, torch.bfloat16, torch.float32, torch.complex32, torch.complex64)
@@ -46,16 +51,26 @@ def filtered(
     return function(x.to(_computed_type(x)), taps.to(_computed_type(taps)), mode, axes)
 
 
-def stft(x: Tensor, window: Any, hop: int, n: int | None, pad: str, output: str) -> Tensor:
+def _window(window: Any, n: int | None, x: Tensor) -> tuple[int, Tensor | None]:
+    """Its width, and unless it is a rectangle its values, in the precision of `x`."""
+    if isinstance(window, int | np.integer):
+        return int(window), None
+    factor = torch.as_tensor(values_by_name(window, n) if is_name(window) else window)
+    if factor.dim() != 1 or factor.is_complex():
+        raise ValueError("a window is a real array of one dimension")
+    return factor.shape[0], factor.to(x.device, as_type(x.dtype, False))
+
+
+def stft(
+    x: Tensor, window: Any, hop: int, n: int | None, pad: str, output: str, iq: IQ | None
+) -> Tensor:
     refuse_jit_trace()
-    is_short = x.dtype in (torch.int8, torch.uint8, torch.int16)
-    x = x.to(torch.float32 if is_short else _computed_type(x))
-    width, factor = window, None
-    if not isinstance(window, int | np.integer):
-        factor = torch.as_tensor(window, device=x.device)
-        if factor.dim() != 1 or factor.is_complex():
-            raise ValueError("a window is a real array of one dimension")
-        width, factor = factor.shape[0], factor.to(as_type(x.dtype, False))
+    x = x.to(torch.float32 if name_of(x.dtype) in SHORT_INTEGERS else _computed_type(x))
+    if iq is not None:
+        if iq != "pairs":
+            raise ValueError(f"where PyTorch records the call, iq must be 'pairs', not {iq!r}")
+        x = torch.view_as_complex(x.contiguous())
+    width, factor = _window(window, n, x)
     if pad != "none":
         x = _signal.padded(x, width // 2, "constant" if pad == "zeros" else pad)
     length = width if n is None else n
@@ -68,3 +83,20 @@ def stft(x: Tensor, window: Any, hop: int, n: int | None, pad: str, output: str)
     if output == "decibels":
         return 20 * magnitude.clamp_min(_LEAST_MAGNITUDE).log10()
     return magnitude.square() if output == "power" else magnitude
+
+
+def istft(
+    spectra: Tensor, window: Any, hop: int, n: int | None, pad: Padding, length: int | None
+) -> Tensor:
+    refuse_jit_trace()
+    spectra = spectra.to(as_type(_computed_type(spectra), True))
+    width, factor = _window(window, n, spectra)
+    if factor is None:
+        factor = spectra.new_ones(width, dtype=as_type(spectra.dtype, False))
+    sizes = Inverse(tuple(spectra.shape), width, hop, n, pad, length)
+    squares = torch.nn.functional.pad(factor.detach().square(), [0, -width % hop])
+    is_invertible = squares.view(-1, hop).sum(0).min() > LEAST_WEIGHT * squares.max()
+    total, weights = weighted_frames(spectra, factor, sizes.n, hop, sizes.is_halved, -1.0)
+    # Where the weight is zero, so is the sum.
+    weights = torch.where(weights > 0, weights, 1) * one_if(is_invertible, NOT_INVERTIBLE)
+    return with_length((total / weights)[..., sizes.margin :], sizes.length)

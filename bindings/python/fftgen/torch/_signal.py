@@ -1,4 +1,4 @@
-"""Convolution, correlation and the short-time transform."""
+"""Convolution, correlation and the short-time transform and its inverse."""
 
 from typing import get_args
 
@@ -8,9 +8,11 @@ from torch import Tensor
 from .._signal import Mode
 from . import _convolve
 from ._arguments import Dims, as_type, floating, normal_dims, result_type
+from ._overlap import one_if, weighted_frames, with_length
 from ._transform import apply
 
 _MODES = get_args(Mode)
+_LEAST_WEIGHT = 1e-11  # of a sample, as `torch.istft` has it
 
 
 def _with_rank(x: Tensor, rank: int) -> Tensor:
@@ -130,3 +132,51 @@ def stft(
     spectra = frame_spectra(x, window, n_fft, hop, n_fft, -0.5 if normalized else 0.0, is_halved)
     result = spectra.transpose(-1, -2)
     return torch.view_as_real(result) if return_complex is False else result
+
+
+def istft(
+    input: Tensor,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Tensor | None = None,
+    center: bool = True,
+    normalized: bool = False,
+    onesided: bool | None = None,
+    length: int | None = None,
+    return_complex: bool = False,
+) -> Tensor:
+    """As `torch.istft`, with any number of batch dimensions, for a real window."""
+    hop = n_fft // 4 if hop_length is None else hop_length
+    width = n_fft if win_length is None else win_length
+    if not input.is_complex() or input.dim() < 2 or input.shape[-1] == 0:
+        raise RuntimeError("istft: expected a complex tensor [..., bins, frames] that has a frame")
+    if not 0 < hop <= width <= n_fft:
+        raise RuntimeError(
+            f"istft: expected 0 < hop_length <= win_length <= n_fft, but got hop_length={hop},"
+            f" win_length={width} and n_fft={n_fft}"
+        )
+    is_onesided = input.shape[-2] != n_fft if onesided is None else onesided
+    bins = n_fft // 2 + 1 if is_onesided else n_fft
+    if input.shape[-2] != bins:
+        raise RuntimeError(f"istft: expected {bins} frequencies, but got {input.shape[-2]}")
+    if return_complex and is_onesided:
+        raise RuntimeError("istft: cannot have a complex result from a onesided input")
+    real = as_type(input.dtype, False)
+    window = input.new_ones(width, dtype=real) if window is None else floating(window, "istft")
+    if window.dim() != 1 or window.shape[0] != width or window.is_complex():
+        raise RuntimeError(f"istft: expected a real 1D window of win_length={width}")
+    dtype = result_type(input, torch.promote_types(real, window.dtype), return_complex)
+    margin = (n_fft - width) // 2
+    window = torch.nn.functional.pad(window, [margin, n_fft - width - margin])
+    spectra = input.transpose(-1, -2)
+    if not return_complex:
+        spectra = spectra[..., : n_fft // 2 + 1]
+    power = -0.5 if normalized else -1.0
+    total, weights = weighted_frames(spectra, window, n_fft, hop, not return_complex, power)
+    start = n_fft // 2 if center else 0
+    length = total.shape[-1] - 2 * start if length is None else length
+    total, weights = (each[..., start : start + length] for each in (total, weights))
+    message = "istft: the window and hop cannot be inverted: some samples have no weight"
+    weights = weights * one_if((weights > _LEAST_WEIGHT).all(), message)
+    return with_length((total / weights).to(dtype), length)

@@ -81,7 +81,7 @@ def _fake(x: Tensor, factor: Tensor | None, *rest: Any) -> Tensor:
     return new_dense(x, call.recipe(x, False).result_shape(x.shape), call.dtype, call.order)
 
 
-def _adjoints(
+def adjoints(
     gradient: Tensor, x: Input, factor: Input | None, *rest: Any
 ) -> tuple[Tensor | None, Tensor | None]:
     call = Transform(*rest)
@@ -112,7 +112,7 @@ transform = define(
     hidden_from_dynamo(_run),
     _fake,
 )
-register_derivatives(transform, _adjoints)
+register_derivatives(transform, adjoints)
 register_batching(transform, _batched)
 
 
