@@ -140,11 +140,12 @@ local function array_of(staging, side, threads, exchange)
   elseif is_real then
     access = signal(registers, last, side)
   end
-  return {
+  local array = {
     load = function(_, requests) return access:load(requests) end,
     store = function(_, slots) access:store(slots) end,
     rank = function(along) return strides[along.axis] * along.ranks[side] end,
-  } --[[@as Array]]
+  }
+  return array --[[@as Array]]
 end
 
 ---@param problem Problem

@@ -1,7 +1,7 @@
 /* Kernels whose blocks wait for each other must finish, and be right, on a GPU that they share. */
 #include "bench/timing/rig.h"
 #include "plan/load/cubins.h"
-#include "runtime/cuda/shared.h"
+#include "runtime/cuda/launch.h"
 #include "tests/support/devices.h"
 
 #include <signal.h>

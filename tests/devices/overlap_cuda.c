@@ -1,7 +1,7 @@
 /* A transform must wait for a kernel that lets it start long before its input is ready. */
 #include "bench/timing/rig.h"
 #include "plan/load/cubins.h"
-#include "runtime/cuda/shared.h"
+#include "runtime/cuda/launch.h"
 #include "tests/support/devices.h"
 
 #define PROBLEM "c2c f32 256x256 batch=2"
