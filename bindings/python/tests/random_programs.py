@@ -10,6 +10,7 @@ import random
 PREAMBLE = '''
 import torch
 import torch.nn.functional as F
+import fftgen.torch
 
 def part(operand, like, dims):
     """The operand, as large as `like` along `dims`, and to be broadcast along the others."""
@@ -123,6 +124,12 @@ class _Program:
             *self.extent(),
         )
 
+    def trigonometric(self):
+        suffix, lengths = self.extent()
+        name = self.random.choice(["dct", "idct", "dst", "idst"]) + ("n" if suffix else "")
+        number, norm = self.random.randint(1, 4), self.random.choice(NORMS)
+        self.add(f"fftgen.torch.{name}({{v}}, {number}, {lengths}, norm={norm!r})", self.is_complex)
+
     def convolution(self):
         extent = self.extent()
         there, back = ("fft", "ifft") if self.is_complex else ("rfft", "irfft")
@@ -137,7 +144,8 @@ def random_program(seed):
     program = _Program(seed)
     for _ in range(program.random.choice([1, 1, 2])):
         program.steps(3)
-        program.random.choice([program.transform, program.transform, program.convolution])()
+        kinds = [program.transform, program.convolution, program.trigonometric]
+        program.random.choices(kinds, weights=[3, 2, 1])[0]()
     program.steps(3)
     results = ", ".join(f"{name} * 1" for name in program.results)
     body = [*program.lines, f"return {program.value}, {results}"]

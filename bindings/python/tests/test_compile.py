@@ -16,7 +16,7 @@ from test_manual import ROOT, run_examples
 
 from fftgen.torch import backend  # isort: skip
 
-pytestmark = MARKS
+pytestmark = [*MARKS, pytest.mark.sweep]
 
 fft = torch.fft
 c64, c128, f64 = torch.complex64, torch.complex128, torch.float64
@@ -54,7 +54,7 @@ def new_compiler(request, monkeypatch):
 
 @pytest.fixture
 def inductor():
-    pass
+    torch._inductor.metrics.reset()
 
 
 def outcome(function, inputs):
@@ -111,6 +111,26 @@ def test_a_spectral_layer_never_stores_its_high_frequencies(inductor):
     ]
     # The second shape makes PyTorch compile once more, for any.
     assert [", 3, 6, 2]" in line for line in lines[4:]] == [True] * 4
+    assert torch._inductor.metrics.generated_kernel_count == 0
+
+
+@torch.library.custom_op("fftgen_tests::doubled", mutates_args=())
+def doubled(z: torch.Tensor) -> torch.Tensor:
+    return z * 2
+
+
+doubled.register_fake(torch.empty_like)
+
+
+def test_inductor_is_never_made_to_copy_a_complex_tensor(inductor):
+    """It would, for an operator that wants the strides that it had eagerly. On CUDA it cannot."""
+
+    def program(x):
+        return doubled(fft.rfft(x) / 2), doubled(fft.fft(x)[..., 1:3])
+
+    lines = check(program, [random(2, 3, 8)])
+    assert torch._inductor.metrics.generated_kernel_count == 0
+    assert ["store" in line for line in lines] == [True, False]
 
 
 def test_shifts_and_magnitudes_are_fused_and_the_sum_is_inductors(inductor):
@@ -151,6 +171,25 @@ def test_casts_windows_and_a_spectrograms_power_are_fused():
         "forward: c2r 20, complex64[2, 11] to bfloat16[2, 18]; store: cut",
         "forward: r2c 8, float32[2, 8, 6] to float32[2, 5, 6]; load: mul; store: power",
     ]
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [(torch.int16, torch.float16), (torch.uint8, f64), (f64, torch.bfloat16), (torch.int32, c64)],
+)
+def test_casts_round_where_the_program_does(given, wanted):
+    def program(x, gate):
+        rows = fft.rfft(x.float()).real.to(wanted)[:, 1:]
+        return rows, fft.ifft(x.float().half().float() * gate).imag.half().float() * 2
+
+    x = (random(2, 8).abs() * 40).to(given)
+    check(program, [x, random(8, dtype=torch.float16)], roundoffs=1e9 if wanted == f64 else 4)
+
+
+@pytest.mark.brief
+def test_a_fused_function_runs_on_each_device(device):
+    lines = check(jobs.phase_correlation, [random(4, 6).cpu(), random(4, 6, seed=1).cpu()])
+    assert len(lines) == 3
 
 
 def test_what_something_else_reads_is_kept():
@@ -199,27 +238,6 @@ def test_lengths_that_keep_changing_compile_few_kernels():
         assert len(check(causal, *calls, dynamic=True)) == 2
     compiled = [plan for plan in fftgen.cache.plans() if not plan.schedule.startswith("general")]
     assert len(compiled) == 2
-
-
-@pytest.mark.parametrize(
-    ("equation", "shape", "is_whole"),
-    [
-        ("bix, iox -> box", (3, 4, 4), True),
-        ("bix,x->bix", (4,), True),
-        ("bix,iox->box", (3, 4, 1), False),
-        ("bix,iix->bx", (3, 3, 4), False),
-        ("bix,iox->ox", (3, 4, 4), False),
-        ("...ix,iox->...ox", (3, 4, 4), False),
-    ],
-)
-def test_a_complex_einsum_stays_one_call_if_its_adjoints_are_einsums(equation, shape, is_whole):
-    def program(x, weights):
-        return torch.einsum(equation, fft.rfft(x), weights.conj())
-
-    inputs = trained(random(2, 3, 6), random(*shape, dtype=c64, seed=1))
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
-        check(program, inputs)
-    assert any(event.name == "fftgen::einsum" for event in profile.events()) == is_whole
 
 
 def test_a_program_with_no_transform_is_inductors_alone():

@@ -19,15 +19,9 @@ def hidden_from_dynamo(kernel: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return lambda *given: (disabled if "torch._dynamo" in sys.modules else kernel)(*given)
 
 
-def define(
-    schema: str,
-    run: Callable[..., Tensor],
-    fake: Callable[..., Tensor],
-    takes_any_strides: bool = True,
-) -> Any:
-    """`fake` gives an empty result. With `takes_any_strides`, its strides are always the same."""
-    layout = torch.Tag.flexible_layout if takes_any_strides else torch.Tag.needs_exact_strides
-    name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag, layout))
+def define(schema: str, run: Callable[..., Tensor], fake: Callable[..., Tensor]) -> Any:
+    """`run` takes tensors of any strides, and `fake` gives an empty result."""
+    name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout))
     for key in ("CPU", "CUDA"):
         _library.impl(name, run, key)
     torch.library.register_fake(f"fftgen::{name}", fake, lib=_library)

@@ -16,7 +16,6 @@ from .._fourier import FOURIER
 from .._signal import stft
 from .._tensors import precision_of
 from .._transform import transform
-from .einsum import einsum, is_complex_einsum
 from .graphs import order_of
 
 _FOURIER = {getattr(torch.fft, name): function for name, function in FOURIER.items()}
@@ -78,9 +77,6 @@ def _replace_in(module: GraphModule, is_nested: bool) -> bool:
         elif node.target in _FOURIER and _can_run(node):
             node.target = _fourier(node, keeps_strides=node in stride_matters)
             has_transform = True
-    if has_transform:
-        for node in filter(is_complex_einsum, module.graph.nodes):
-            node.target = einsum
     module.recompile()
     return has_transform
 

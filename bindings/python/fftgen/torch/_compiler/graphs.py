@@ -96,12 +96,19 @@ def _is_view(node: Node) -> bool:
 
 def can_be_replaced(node: Node) -> bool:
     """Whether a new, dense tensor of its values would serve all its readers."""
-    return not (value(node).is_conj() or value(node).is_neg() or _is_read_by_address(node))
+    x = value(node)
+    if x.is_conj() or x.is_neg():
+        return False
+    return not (_is_view(node) and _must_keep_strides(node))
 
 
-def _is_read_by_address(node: Node) -> bool:
+def _must_keep_strides(node: Node) -> bool:
+    """Inductor notes "eager_input_vals" for an operator that wants its inputs' strides exactly. It
+    would copy to restore them, which on a GPU it cannot do for complex numbers."""
     return any(
-        "as_strided" in str(user.target) or (_is_view(user) and _is_read_by_address(user))
+        "as_strided" in str(user.target)
+        or "eager_input_vals" in user.meta
+        or (_is_view(user) and _must_keep_strides(user))
         for user in node.users
     )
 
