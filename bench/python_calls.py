@@ -1,6 +1,6 @@
 """Measures fftgen.fft on PyTorch's CUDA tensors, and fails if it misses either of its aims.
 
-Small: the host time of a cached call is at most twice that of torch.fft.
+Small: the host time of a cached call is at most that of torch.fft.
 Large: a call takes the device as long as the C library's own benchmark of the same problem.
 """
 
@@ -16,7 +16,7 @@ from typing import Any
 
 import fftgen
 
-HOST_RATIO = 2.0
+HOST_RATIO = 1.0
 DEVICE_RATIO = 1.05
 INPUT_BYTES = 512 << 20
 
