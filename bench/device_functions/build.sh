@@ -36,6 +36,6 @@ done
 echo "#define LENGTHS $lengths" | sed 's/\([0-9]\) /\1, /g' >"$folder/lengths.h"
 
 nvcc -std=c++17 -O2 -gencode "arch=compute_$architecture,code=sm_$architecture" \
-    -DARCHITECTURE="$architecture" -I"$folder" -I"$mathdx/include" \
-    -I"$mathdx/external/cutlass/include" -o "$folder/compare" \
+    -DARCHITECTURE="$architecture" -I"$folder" -isystem "$mathdx/include" \
+    -isystem "$mathdx/external/cutlass/include" -o "$folder/compare" \
     "$here/main.cu" "$here/fftgen.cu" "$here/cufftdx.cu"
