@@ -1,6 +1,7 @@
 #!/bin/sh
 # The npm package under Node and Deno: its command and its generator against the native ones, byte
 # for byte, and its types and size.
+# shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck source=tests/wasm/installed.sh
 . "$(dirname "$0")/installed.sh"
 
