@@ -9,7 +9,7 @@
 #define WHOLE_ROOTS 1024
 #define LINE_BYTES 128 /* every piece of roots starts a cache line */
 
-enum { PIECE_TWIDDLES, PIECE_FOLD_ROOTS, PIECE_ALL_ROOTS, PIECE_PLACES, PIECE_SOME_PLACES };
+enum { PIECE_TWIDDLES, PIECE_FOLD_ROOTS, PIECE_ALL_ROOTS };
 
 void tables_free(general_tables *self) {
     text_free(&self->roots);
@@ -94,9 +94,6 @@ void tables_add_all_roots(general_tables *self, int64_t n, int64_t *low_count, i
 int64_t tables_add_places(general_tables *self, const tiling *tiles, const pass_step *pass) {
     bool needs_all = tiles->ends[1] != END_DIRECT;
     int64_t start = (int64_t)(self->places.length / sizeof(int32_t));
-    if (recall(self, needs_all ? PIECE_PLACES : PIECE_SOME_PLACES, pass->points, tiles->first_pitch,
-               &start))
-        return start;
     int count = needs_all ? pass->points + 1 : tiling_end_items(tiles, pass, 1);
     for (int frequency = 0; frequency < count; frequency++) {
         tile_place place = tiling_place_of(tiles, pass, frequency);

@@ -74,6 +74,7 @@ static void test_corners(setup *self) {
         "r2c 34 batch=3x5 out-strides=100,19,1", /* a fold of one stretch, with two other dimensions
                                                   */
         "conv 4x132 in-real filter=2x119 mode=valid period=6x214 channels=2", "c2r 3x2200 in-place",
+        "r2c 10x38", /* the fold and the next pass have as many points, in other stages */
         "2x1x2x3x1x2x2x17 in-strides=2000,1,900,290,1,140,60,3"};
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
         random_case made = {0};
