@@ -35,11 +35,11 @@ sed -n '/^\* Copyright (C)/,/^\*\*\*/s/^\*\( \|$\)//p' "$ports/sources/lua/src/l
 # This compiler would have every file search its own folder at run time, unless told not to.
 "$compiler" -dumpspecs | sed 's/-rpath [^ }]*//g' >"$work/specs"
 
-# WebGPU is left out, since pip cannot install wgpu-native.
+# WebGPU is left out, since pip cannot install wgpu-native. CUDA comes from NVIDIA's Python packages
+# alone, whatever toolkit this machine has.
 rm -rf "$work/plain"
 CC="${CC_LAUNCHER:-} $compiler" LDFLAGS="-specs=$work/specs" \
-    CUDA_LIBDIR=/usr/local/cuda/lib64 \
-    CONFIGURE_FLAGS="--with-cuda --with-opencl --without-webgpu ${CONFIGURE_FLAGS:-}" \
+    CONFIGURE_FLAGS="--with-cuda=/nonexistent --with-opencl --without-webgpu ${CONFIGURE_FLAGS:-}" \
     "$tools/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$work/plain" "$source"
 PATH=$tools/bin:$PATH auditwheel repair --only-plat \
     --plat "manylinux_$(echo $glibc | tr . _)_x86_64" --wheel-dir "${1:-$source/dist}" \

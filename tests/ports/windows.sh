@@ -8,6 +8,7 @@
 export PORTS_FOLDER="${PORTS_FOLDER:-$build_root/ports}" WINEPREFIX="$scratch/wine" WINEDEBUG=-all \
     WINEDLLOVERRIDES='mscoree,mshtml=' CONFIGURE_FLAGS=
 port=$PORTS_FOLDER/windows
+export POCL_CACHE_DIR="$scratch/pocl"
 unset XDG_CACHE_HOME
 
 builds() {
