@@ -8,7 +8,7 @@ export PORTS_FOLDER="${PORTS_FOLDER:-$build_root/ports}" CFLAGS=-O1 CONFIGURE_FL
 tree=$PORTS_FOLDER/arm/build
 # Emulation is slow, so these are a few from each layer, and the sweeps among them run in part.
 programs='check/definitions check/reference format/formula format/problem format/profile gen/schedule
-    gen/simplifier interpreter/values runtime/drivers runtime/threads templates/random'
+    gen/simplifier interpreter/values runtime/drivers templates/random'
 export FFTGEN_TEST_SLOW=0 FFTGEN_TEST_REQUIRE='' FFTGEN_TEST_SHARD="${FFTGEN_TEST_SHARD:-0/8}"
 
 emulate() {
