@@ -31,6 +31,8 @@ static const struct {
     {"r2c f32 15x9 in-type=u8 out-type=f64", "gfx90a"},
     {"r2c f32 1080x1920 store=decibels", "gfx1100"},
     {"c2r f64 30 out-type=i8", "gfx942"},
+    {"c2c f32 30 in-type=i4 out-type=i32", "gfx942"},
+    {"dht,dst1 f64 6x7 in-type=i32 out-type=u16", "gfx90a"},
     {"c2c f64 6 in-type=bf16 out-type=f16", "gfx1100"},
     {"c2c f32 64 in-type=i4 out-type=i32", "gfx942"},
     {"r2c f32 64 in-type=u16 batch=1x9 store=power sum=batch", "gfx942"},

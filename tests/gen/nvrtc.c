@@ -26,6 +26,8 @@ static const struct {
     {"r2c f32 512 in-shape=400 in-type=i16", "sm_90"},
     {"r2c f32 15x9 in-type=u8 out-type=f64", "cuda"},
     {"c2r f64 30 out-type=i8", "sm_90"},
+    {"c2c f32 30 in-type=i4 out-type=i32", "sm_90"},
+    {"dht,dst1 f64 6x7 in-type=i32 out-type=u16", "cuda"},
     {"c2c f64 6 in-type=bf16 out-type=f16", "cuda"},
 };
 

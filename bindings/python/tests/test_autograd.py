@@ -98,6 +98,7 @@ LINEAR = {
     "taps": lambda t: fftgen.correlate(torch.ones(1, 9), t, "valid", -1),
     "stft": lambda t: fftgen.stft(t, np.hanning(4), 2, n=6, pad="reflect"),
     "pairs": lambda t: fftgen.stft(t.reshape(-1, 2), 4, 2, iq="pairs"),
+    "packed": lambda t: fftgen.stft((torch.arange(12) * 23).byte(), t[0], 3, iq="i4"),
     "istft": lambda t: fftgen.istft(fftgen.stft(t, "hann", 1, 4), "hann", 2, 4, "zeros", 20),
     "window": lambda t: fftgen.stft(torch.arange(12, dtype=torch.int16), t[0], 3, pad="zeros"),
 }

@@ -80,7 +80,9 @@ def test_more_dimensions_than_a_problem_has(device, kernels, name):
     assert_close(getattr(fft, name)(x, axes=axes), getattr(scipy.fft, name)(x, axes=axes))
 
 
-@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", ">i4", "u8", "f2", ">f4", ">c16", "O"])
+@pytest.mark.parametrize(
+    "dtype", ["?", "i1", "u1", "i2", "u2", "i4", ">i4", "u8", "f2", ">f4", ">c16", "O"]
+)
 def test_result_types_are_scipys(f64_device, kernels, dtype):
     x = np.arange(8).astype(dtype)
     for name in ("fft", "irfft", "dct"):

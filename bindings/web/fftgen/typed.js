@@ -27,6 +27,10 @@ const ARRAYS = {
   i8: ["Int8Array"],
   u8: ["Uint8Array", "Uint8ClampedArray"],
   i16: ["Int16Array"],
+  u16: ["Uint16Array"],
+  i32: ["Int32Array"],
+  i4: ["Uint8Array", "Int8Array"],
+  u4: ["Uint8Array"],
 };
 
 /** @type {(type: string) => Float32ArrayConstructor} All are made and used alike. */

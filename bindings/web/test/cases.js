@@ -161,6 +161,8 @@ export const typed = {
   backward: "c2c f32 4 in-strides=-1 out-strides=-1",
   pixels: "r2c f32 2x2 batch=3 in-type=u8 in-strides=1,8,4",
   toPixels: "c2r f32 2x2 batch=3 norm=backward out-type=u8 out-strides=1,8,4",
+  packed: "c2c f32 2 in-type=i4 out-type=i32 store=multiply:2",
+  camera: "dht,dct2 f32 2x1 in-type=u16 out-type=u16",
   frames: "r2c f32 2 signal=? hop=1 load=multiply",
   convolution: "conv f32 4 in-real filter=2",
 };

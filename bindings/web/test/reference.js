@@ -13,7 +13,7 @@
 const word = new DataView(new ArrayBuffer(4));
 
 /**
- * @type {(name: "Int8" | "Uint8" | "Int16" | "Float16" | "Float32") => Pick<Type, "get" | "set">}
+ * @type {(name: "Int8" | "Uint8" | "Int16" | "Uint16" | "Int32" | "Float16" | "Float32") => Pick<Type, "get" | "set">}
  */
 const access = (name) => ({
   get: (view, at) => view[`get${name}`](at, true),

@@ -79,6 +79,14 @@ export async function testTyped(test, device, folder) {
     assertNear(await plans.toPixels.run(await plans.pixels.run(pixels)), [...pixels], 0);
   });
 
+  await test("run takes packed samples and wide integers, which saturate", async () => {
+    const options = { batch: 2, extras: { out_factor: [1, 1, 1e10, 1e10] } };
+    const spectra = await plans.packed.run(Uint8Array.of(0x7e, 0x81, 0x7e, 0x81), options);
+    const least = -(2 ** 31);
+    assertNear(spectra, [-1, -1, 15, -3, least, least, 2 ** 31 - 1, least], 0);
+    assertNear(await plans.camera.run(Uint16Array.of(40000, 20000)), [65535, 40000], 0);
+  });
+
   await test("run takes extras as arrays, and a filter", async () => {
     const extras = { signal: 3, in_factor: [1, 10] };
     assertNear(await plans.frames.run([1, 2, 3], { extras }), [21, 0, -19, 0, 32, 0, -28, 0], 1e-4);

@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._errors import check_choice
+from .._forms import PACKED
 from .._frames import IQ, SHORT_INTEGERS
 from .._problems import norm_power
 from .._short_time import Inverse, Padding
@@ -61,14 +63,24 @@ def _window(window: Any, n: int | None, x: Tensor) -> tuple[int, Tensor | None]:
     return factor.shape[0], factor.to(x.device, as_type(x.dtype, False))
 
 
+def _unpacked(x: Tensor, is_signed: bool) -> Tensor:
+    """Packed samples as pairs."""
+    if x.dtype not in (torch.uint8, torch.int8):
+        raise TypeError(f"packed samples are bytes, not {name_of(x.dtype)}")
+    pairs = (torch.stack([x >> 4, x], -1) & 15).to(torch.int8)
+    return (pairs + 8) % 16 - 8 if is_signed else pairs
+
+
 def stft(
     x: Tensor, window: Any, hop: int, n: int | None, pad: str, output: str, iq: IQ | None
 ) -> Tensor:
     refuse_jit_trace()
+    if iq is not None:
+        check_choice("iq", iq, IQ)
+    if iq in PACKED:
+        x = _unpacked(x, is_signed=iq == "i4")
     x = x.to(torch.float32 if name_of(x.dtype) in SHORT_INTEGERS else _computed_type(x))
     if iq is not None:
-        if iq != "pairs":
-            raise ValueError(f"where PyTorch records the call, iq must be 'pairs', not {iq!r}")
         x = torch.view_as_complex(x.contiguous())
     width, factor = _window(window, n, x)
     if pad != "none":
