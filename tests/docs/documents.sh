@@ -39,6 +39,7 @@ npy '<f4' '2, 400' 3200 >signals.npy
 npy '<f4' '16,' 64 >signal.npy
 npy '<f4' '9,' 36 >taps.npy
 npy '<f4' '400,' 1600 >hann.npy
+npy '<c8' '2, 5, 201' 16080 >spectra.npy
 npy '<f4' '3, 8, 8' 768 >images.npy
 cat "$source_root"/docs/*.md |
     awk '/^```/ { file = "" } /^-- [a-z_]*\.lua/ { file = $2; sub(/:$/, "", file) } file { print >file }'
