@@ -11,11 +11,12 @@
 
 #define CANDIDATES 48
 /* For estimate_cost. */
-#define EXCHANGE_COST 16.0 /* of a point: shared memory takes as long as so many operations */
+#define EXCHANGE_COST 16.0      /* of a point: shared memory takes as long as so many operations */
+#define CONFLICT_FREE_THREADS 8 /* with fewer, the transforms of a warp meet in the banks */
 #define TABLE_LOAD_COST 4.0
 #define EASY_BYTES 128.0  /* of values in a thread */
 #define WIDE_COST 0.1     /* the share that twice as many add */
-#define UNWANTED_COST 2.0 /* the same, with few threads or with unknown registers */
+#define UNWANTED_COST 4.0 /* the same, with few threads or with unknown registers */
 #define ENOUGH_THREADS 16
 
 /* Fewer twiddles in the table make the source shorter. */
@@ -85,6 +86,8 @@ static double estimate_cost(const workload *work) {
         operations += (double)round_up(step->items, threads) * (each + step->points);
         exchanged += step + 1 < only->steps + only->step_count ? (double)step->exchanged : 0;
     }
+    if (threads < CONFLICT_FREE_THREADS)
+        exchanged *= 1 + 1.0 / threads;
     kernel_needs needs;
     kernel_needs_of(&kernel, &needs);
     double excess = fmax(0, (double)needs.points * work->where->point_bytes / EASY_BYTES - 1);
