@@ -1,4 +1,4 @@
-"""Launches on the frames of signals. Each plan serves signals of every length."""
+"""Launches on the frames of signals. A plan takes its signals' length with each launch."""
 
 import math
 from collections.abc import Mapping
@@ -16,6 +16,7 @@ from ._types import Array
 IQ = Literal["pairs", "i4", "u4"]  # how an array of real numbers holds complex samples
 
 SHORT_INTEGERS = ("int8", "uint8", "int16", "uint16")  # which single precision holds exactly
+_PLANNED_FRAMES = 1024  # what the planner takes a `?` for
 
 
 @cache.memoize
@@ -25,9 +26,11 @@ def _launch(
     functions: tuple[tuple[str, str], ...],
     batch: tuple[int, ...],
     samples: int,
+    summed_frames: int,
 ) -> Launch:
     items = math.prod(batch)
-    problem = f"{words} batch={power_of_two_within(items)} signal=?"
+    planned = power_of_two_within(items * max(summed_frames // _PLANNED_FRAMES, 1))
+    problem = f"{words} batch={planned} signal=?"
     late = (("signal", samples),)
     flat = side_form(problem, True, items, late)
     result = dense_form(flat.dtype, (*batch, *flat.shape[1:]))
@@ -40,9 +43,14 @@ def frames_launch(
     batch: tuple[int, ...],
     samples: int,
     functions: Mapping[str, str] | None = None,
+    summed_frames: int = 0,
 ) -> Launch:
-    """For row-major arrays whose first dimensions are `batch`."""
-    return _launch(place, words, tuple((functions or {}).items()), batch, samples)
+    """For row-major arrays whose first dimensions are `batch`.
+
+    How many terms a block should add depends on how much work there is. So a signal with many
+    `summed_frames` is planned as several usual ones.
+    """
+    return _launch(place, words, tuple((functions or {}).items()), batch, samples, summed_frames)
 
 
 def run(place: Place, launch: Launch, array: Array, extras: Extras = ()) -> Array:
@@ -102,6 +110,7 @@ class Signals:
         extras: Extras = (),
         scale: float = 1,
         functions: Mapping[str, str] | None = None,
+        summed_frames: int = 0,
     ) -> Array:
-        launch = frames_launch(self.place, words, self.batch, self.samples, functions)
+        launch = frames_launch(self.place, words, self.batch, self.samples, functions, summed_frames)
         return run(self.place, launch._replace(scale=scale), self.array, extras)

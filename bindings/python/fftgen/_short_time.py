@@ -142,7 +142,7 @@ def istft(
     samples = sizes.length if is_direct else sizes.covered
     result = run(
         place,
-        frames_launch(place, words, form.shape[:-2], samples),
+        frames_launch(place, words, form.shape[:-2], samples, summed_frames=sizes.frames),
         place.dense(array, dtype_of(form.precision, True)),
         (("sum_window", taper.operand(form.precision)),),
     )

@@ -158,7 +158,7 @@ def welch(
     # A launch's scale comes before the power, and so is squared.
     if average == "mean":
         scale = float(divisor * count) ** -0.5
-        power = signals.transform(f"{words} sum=batch", extras, scale, _FUNCTIONS)
+        power = signals.transform(f"{words} sum=batch", extras, scale, _FUNCTIONS, count)
     else:
         power = _median(place, signals.transform(words, extras, float(divisor) ** -0.5, _FUNCTIONS))
     frequencies = (np.fft.rfftfreq if is_halved else np.fft.fftfreq)(frames.n, 1 / fs)

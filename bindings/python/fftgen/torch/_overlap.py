@@ -33,7 +33,8 @@ def _run(x: Tensor, window: Tensor, n: int, hop: int, is_halved: bool, power: fl
     place = place_of(x)
     words = inverse_words(is_halved, precision_of(x.dtype), n, window.shape[0], hop)
     words += " store=multiply sum=overlap"
-    launch = frames_launch(place, words, tuple(x.shape[:-2]), result.shape[-1])
+    *batch, frames, _ = x.shape
+    launch = frames_launch(place, words, tuple(batch), result.shape[-1], summed_frames=frames)
     extras = (("out_factor", operand_of(place, window.contiguous())),)
     planes = operand_of(place, x.contiguous()), operand_of(place, result)
     place.run(launch._replace(scale=float(n**power)), extras, *planes)
