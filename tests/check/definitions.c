@@ -13,7 +13,8 @@
 #include <fftw3.h>
 #endif
 
-#define TOLERANCE (16 * LDBL_EPSILON)
+/* A problem's scale is a pair of doubles, which has fewer bits than a long double on Arm. */
+#define TOLERANCE (16 * fmaxl(LDBL_EPSILON, 0x1p-102L))
 
 static problem parsed(const char *words) {
     problem result;

@@ -7,9 +7,10 @@
 export PORTS_FOLDER="${PORTS_FOLDER:-$build_root/ports}" CFLAGS=-O1 CONFIGURE_FLAGS=
 tree=$PORTS_FOLDER/arm/build
 # Emulation is slow, so these are a few from each layer, and the sweeps among them run in part.
-programs='check/definitions check/reference format/formula format/problem format/profile gen/schedule
+# format/profile.t cannot run here, since the cross C library has no converters for iconv.
+programs='check/definitions check/reference format/formula format/problem gen/schedule
     gen/simplifier interpreter/values runtime/drivers templates/random'
-export FFTGEN_TEST_SLOW=0 FFTGEN_TEST_REQUIRE='' FFTGEN_TEST_SHARD="${FFTGEN_TEST_SHARD:-0/8}"
+export FFTGEN_TEST_SLOW=0 FFTGEN_TEST_REQUIRE='' FFTGEN_TEST_SHARD="${FFTGEN_TEST_SHARD:-0/16}"
 
 emulate() {
     qemu-aarch64 -L /usr/aarch64-linux-gnu "$@"
