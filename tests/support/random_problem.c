@@ -348,6 +348,9 @@ static bool attempt(maker *self, family drawn) {
         add_strides(self, &bound, &bound.out);
     if (!parses(self, &bound))
         return false;
+    /* The square of a 32-bit integer, squared again on the store, would overflow a float. */
+    if (bound.in.type == TYPE_I32 && strstr(bound.in.functions, "power"))
+        return false;
     functions *opened = NULL;
     if (self->limits->functions && functions_open(&bound, NULL, &opened) != FFTGEN_OK)
         return false;
