@@ -241,6 +241,19 @@ static void note_shape(void *has_shape, const char *word, const char *value) {
         *(bool *)has_shape = true;
 }
 
+/* Where one of several quoted problems has a slip, joining them would blame a second shape. */
+static fftgen_status check_quoted(const arguments *self, int count) {
+    char joined[FFTGEN_PROBLEM_BYTES];
+    arguments_problem(self, self->operands, count, joined);
+    if (count < 2 || is_problem_text(joined))
+        return FFTGEN_OK;
+    for (int i = 0; i < count; i++) {
+        if (strchr(self->operands[i], ' ') && !is_problem_text(self->operands[i]))
+            return error_set(FFTGEN_INVALID, "%s: %s", self->operands[i], fftgen_error());
+    }
+    return FFTGEN_OK;
+}
+
 /* If each operand has a shape, each is a problem. Otherwise they are joined into one, whose refusal
  * would not name these mistakes. */
 static fftgen_status check_operands(arguments *self) {
@@ -261,6 +274,8 @@ static fftgen_status check_operands(arguments *self) {
             return error_set(FFTGEN_INVALID, "%s is a file, not a problem; a list needs --list %s",
                              operand, operand);
     }
+    if (command_takes_problem(self->command))
+        TRY(check_quoted(self, count));
     if (shapes < 2)
         return FFTGEN_OK;
     bool takes_one = is_run || self->flags[FLAG_DEVICE_FUNCTION];

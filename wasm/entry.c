@@ -22,7 +22,9 @@ const char *wasm_listed(const json_t *request, const char *key, size_t index) {
 
 /* A message that was cut short may end inside a character, which json_string would refuse. */
 static json_t *message_of(const char *message) {
-    return wasm_region(strdup(message), strlen(message));
+    text copy = {0};
+    text_printf(&copy, "%s", message);
+    return wasm_region(copy.data, copy.length);
 }
 
 static void add_warning(void *warnings, const char *message) {
@@ -30,7 +32,7 @@ static void add_warning(void *warnings, const char *message) {
 }
 
 /* From an object of texts by name to a list that ends with a NULL name. */
-static fftgen_status read_functions(json_t *texts, const fftgen_file **functions) {
+static fftgen_status read_functions(json_t *texts, fftgen_file **functions) {
     fftgen_file *next = calloc(json_object_size(texts) + 1, sizeof *next);
     if (!next)
         return error_no_memory();
@@ -43,6 +45,16 @@ static fftgen_status read_functions(json_t *texts, const fftgen_file **functions
     return FFTGEN_OK;
 }
 
+static fftgen_status dispatch(const json_t *request, const fftgen_tool_options *options,
+                              json_t *answer) {
+    const char *name = member_string(request, "action");
+    for (size_t i = 0; name && i < COUNT_OF(actions); i++) {
+        if (strcmp(name, actions[i].name) == 0)
+            return actions[i].perform(request, options, answer);
+    }
+    return error_set(FFTGEN_INVALID, "there is no such action");
+}
+
 static fftgen_status perform(const char *request_text, json_t *answer) {
     json_error_t fault;
     json_t *request = json_loads(request_text, 0, &fault);
@@ -53,13 +65,12 @@ static fftgen_status perform(const char *request_text, json_t *answer) {
     options.schedule = member_string(request, "schedule");
     options.warn = add_warning;
     options.context = json_object_get(answer, "warnings");
-    TRY(read_functions(json_object_get(request, "functions"), &options.functions));
-    const char *name = member_string(request, "action");
-    for (size_t i = 0; name && i < COUNT_OF(actions); i++) {
-        if (strcmp(name, actions[i].name) == 0)
-            return actions[i].perform(request, &options, answer);
-    }
-    return error_set(FFTGEN_INVALID, "there is no such action");
+    fftgen_file *functions = NULL;
+    TRY(read_functions(json_object_get(request, "functions"), &functions));
+    options.functions = functions;
+    fftgen_status status = dispatch(request, &options, answer);
+    free(functions);
+    return status;
 }
 
 const char *wasm_call(const char *request) {

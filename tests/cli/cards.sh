@@ -14,7 +14,7 @@ members() {
 has_each_schedule() {
     ends 0 'c2c f32 32768' --arch sm_75,sm_120,sm_90 -o three || return
     for arch in sm_120 sm_90 sm_75; do
-        "$fftgen" 'c2c f32 32768' --arch $arch -o $arch --json
+        "$fftgen" 'c2c f32 32768' --arch "$arch" -o "$arch" --json
     done >alone.json
     [ "$(members architecture three/manifest.json)" = '120;90;75;' ] &&
         [ "$(members schedule three/manifest.json)" = "$(members schedule alone.json)" ] &&
@@ -75,6 +75,7 @@ as_a_list() {
 tap_check "several problems give the bundle that their list does" as_a_list
 refuses 2 "16 batch=2: 'batch' is given twice" 8 '16 batch=2' --batch 3
 refuses 1 "c2c f64 16: WGSL has no f64" explain 8 'f64 16' --target wgsl
+refuses 2 "16 invrse: unknown word 'invrse'" 'c2c 8' 'c2c 16 invrse'
 refuses 2 "this command takes one" 8 16 --device-function
 
 need_device "check on several problems"
