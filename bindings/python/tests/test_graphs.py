@@ -97,7 +97,7 @@ def test_cupys_blocks_stay_taken_while_their_graph_exists(cupy_gpu, mock_capture
 
     cuda.alloc = watched_alloc
     cupy_gpu.module.stream.ptr = 0x1234
-    x = cupy_gpu.put(np.ones(64, np.int32))
+    x = cupy_gpu.put(np.ones(64, np.int64))
     mock_capture(capture=7, graph=7)
     for _ in range(3):
         fft.fft(x)
@@ -133,7 +133,7 @@ def test_no_copy_from_the_host_is_captured(gpu, mock_capture, monkeypatch):
 
 
 @on_hardware
-@pytest.mark.parametrize("dtype", ["complex64", "int32"])
+@pytest.mark.parametrize("dtype", ["complex64", "int64"])
 def test_a_cupy_graph_writes_to_no_other_array(cupy_gpu, kernels, dtype):
     cupy = cupy_gpu.module
     host = (100 * uniform((4, LONG), np.float32)).astype(dtype)
