@@ -97,9 +97,6 @@ class ForeignCuda(Cuda):
     def download(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
 
-    def stream(self) -> None:
-        return None
-
     def run(self, launch: Launch, extras: Extras, *planes: Operand) -> None:
         """The workspace is held until the launch is done, as the library would reuse it at once."""
         plan, items, scale, late, needed, _, _ = launch

@@ -116,6 +116,10 @@ class Place(ABC):
             self.assign(out, self.restore(result))
         return out
 
+    def stream(self) -> int | None:
+        """Where launches would now go. None is the device's own queue."""
+        return None
+
     def capture(self) -> int:
         """The id of the CUDA graph's capture that launches would now be part of, or 0."""
         return 0
@@ -246,10 +250,6 @@ class Cuda(Place):
 
     def address(self, array: Array) -> int:
         return _native.address(self.operand(array))
-
-    @abstractmethod
-    def stream(self) -> int | None:
-        """None is the device's own queue."""
 
     def capture(self) -> int:
         stream = self.stream()  # the default stream, 0, cannot be captured

@@ -16,6 +16,7 @@ class _Kind(NamedTuple):
     """What all the chunks of a stream have in common."""
 
     place: Place
+    queue: int | None  # on another, the history could be freed while a launch still reads it
     dtype: str  # of the results
     shape: tuple[int, ...]  # with one sample
 
@@ -46,7 +47,7 @@ class Stream:
         precision = max(form.precision, self._taps.precision)
         dtype = dtype_of(precision, form.is_complex or self._taps.is_complex)
         others = np.broadcast_shapes(*(_with(each, axis, 1) for each in (signal, taps)))
-        kind = _Kind(place, dtype, others)
+        kind = _Kind(place, place.stream(), dtype, others)
         self._check(kind)
         if 0 in signal + others:
             return place.restore(place.empty(dense_form(dtype, _with(others, axis, signal[axis]))))
@@ -62,6 +63,8 @@ class Stream:
         first = self._kind or kind
         if kind.place is not first.place:
             raise ValueError("a stream's chunks must all belong to one device and library")
+        if kind.queue != first.queue:
+            raise ValueError("a stream's chunks must all be pushed on one CUDA stream")
         if kind.dtype != first.dtype:
             raise TypeError(f"the stream has been in {first.dtype}, and this chunk is {kind.dtype}")
         if kind.shape != first.shape:

@@ -169,6 +169,16 @@ def test_a_stream_on_the_device(gpu):
     assert_close(result, scipy.signal.lfilter(h, 1, exact(x)))
 
 
+@pytest.mark.interpreted
+def test_a_stream_stays_on_its_cuda_stream(cupy_gpu):
+    x = cupy_gpu.put(uniform(20, np.float32))
+    stream = fftgen.Filter(x[:5]).stream()
+    stream.push(x)
+    cupy_gpu.module.stream.ptr = 0x1234
+    with pytest.raises(ValueError, match="one CUDA stream"):
+        stream.push(x)
+
+
 def test_a_refused_chunk_leaves_the_stream_as_it_was(device):
     x, h = uniform((2, 20), np.float32), uniform(5, np.float32, seed=1)
     stream = fftgen.Filter(h).stream()
