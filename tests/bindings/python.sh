@@ -31,7 +31,7 @@ else
     run_tests devices brief
 fi
 if "$python" -c 'import torch' 2>/dev/null; then
-    for benchmark in python_calls.py python_lengths.py torch_jobs.py; do
+    for benchmark in python_calls.py python_lengths.py torch_jobs.py signal_jobs.py; do
         CUDA_VISIBLE_DEVICES='' "$python" "$source_root/bench/$benchmark" 2>errors
         tap_check "$benchmark imports the package, and asks for a GPU" \
             grep -x 'PyTorch finds no CUDA device' errors
