@@ -99,16 +99,18 @@ void cursor_start(cursor *self, const problem *bound, const problem_side *side, 
     for (int d = self->dims - 1; d >= 0; d--) {
         struct cursor_dim *dim = &self->dim[d];
         int axis = d - bound->batch_rank;
-        int64_t length = is_total(bound, side) ? problem_extent(bound, side, d) : bound->batch[d];
-        if (axis < 0 || is_total(bound, side))
+        if (axis < 0 || is_total(bound, side)) {
+            int64_t length =
+                is_total(bound, side) ? problem_extent(bound, side, d) : bound->batch[d];
             *dim = (struct cursor_dim){.stride = problem_stride(bound, side, d),
                                        .length = length,
                                        .window = {0, length, 0}};
-        else
+        } else {
             *dim = (struct cursor_dim){.stride = self->framed ? 0 : side->stride[axis],
                                        .length = problem_length(bound, side, axis),
                                        .window = side->window[axis],
                                        .blocks = side->blocks[axis]};
+        }
         dim->logical_stride = logical_stride;
         logical_stride *= axis < 0 ? dim->length : dense_length(bound, side, axis);
         int64_t extent = dim->window.head + dim->window.tail;

@@ -91,10 +91,14 @@ static json_t *describe(const scheduled *self, const workload *work, const ir_pr
         tables += table->bytes;
     text words = {0};
     problem_print(self->where.task, &words);
-    return json_pack("{so ss ss* ss sf sI ss so}", "problem", take_json_string(&words), "schedule",
-                     program->schedule, "borrowed_from", lender, "device", self->where.device.name,
-                     "trips", rounded(self->trips), "tables", tables, "workspace",
-                     program->workspace, "kernels", kernels);
+    json_t *report =
+        json_pack("{so ss ss ss sf sI ss so}", "problem", take_json_string(&words), "schedule",
+                  program->schedule, "borrowed_from", lender ? lender : "", "device",
+                  self->where.device.name, "trips", rounded(self->trips), "tables", tables,
+                  "workspace", program->workspace, "kernels", kernels);
+    if (!lender)
+        json_object_del(report, "borrowed_from");
+    return report;
 }
 
 static void print_trips(const json_t *object, text *out) {

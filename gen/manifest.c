@@ -101,11 +101,12 @@ static fftgen_status claim_functions(json_t *plan, const json_t *earlier,
 fftgen_status bundle_add_table(fftgen_bundle *bundle, const ir_table *table) {
     char file[256];
     snprintf(file, sizeof file, "%s.bin", table->name);
-    if (table->data)
-        TRY(bundle_add_file(bundle, file, table->data, (size_t)table->bytes));
-    return put(json_object_get(bundle_manifest(bundle), "tables"), table->name,
-               json_pack("{sI ss*}", "bytes", (json_int_t)table->bytes, "file",
-                         table->data ? file : NULL));
+    json_t *record = json_pack("{sI}", "bytes", (json_int_t)table->bytes);
+    TRY(put(json_object_get(bundle_manifest(bundle), "tables"), table->name, record));
+    if (!table->data)
+        return FFTGEN_OK;
+    TRY(bundle_add_file(bundle, file, table->data, (size_t)table->bytes));
+    return put(record, "file", json_string(file));
 }
 
 static fftgen_status push_arguments(json_t *arguments, const signature *parameters,
@@ -192,11 +193,17 @@ fftgen_status bundle_add_program(fftgen_bundle *bundle, const ir_program *progra
     if (!plan)
         TRY(bundle_add_plan(bundle, program, profile->target, &plan));
     TRY(claim_functions(plan, kin.any, program));
-    json_t *variant =
-        json_pack("{ss s{si si} ss* ss ss s[] s[]}", "schedule", program->schedule, "requires",
-                  "threads", 0, "shared", 0, "when", program->when, "chunk", program->chunk,
-                  "workspace", program->workspace, "setup", "launches");
+    json_t *variant = json_pack("{ss s{si si}}", "schedule", program->schedule, "requires",
+                                "threads", 0, "shared", 0);
     TRY(push(json_object_get(plan, "variants"), variant));
+    /* Not by Jansson's `s*`, which drops a string that it has no memory for, and reports nothing.
+     */
+    if (program->when)
+        TRY(put(variant, "when", json_string(program->when)));
+    TRY(put(variant, "chunk", json_string(program->chunk)));
+    TRY(put(variant, "workspace", json_string(program->workspace)));
+    TRY(put(variant, "setup", json_array()));
+    TRY(put(variant, "launches", json_array()));
     if (problem_needs_f64(&program->problem))
         TRY(put(json_object_get(variant, "requires"), "f64", json_true()));
     for (const ir_table *table = program->tables; table; table = table->next)

@@ -33,8 +33,10 @@ static json_t *bind_planes(const launch_setting *where, const route_step *step,
         return json_pack("{ss ss}", "table", where->whole->tables[first.table].name, "access",
                          access);
     memory_kind second = json_array_size(sides) > 1 ? memory_of(step, 1).kind : first.kind;
-    return json_pack("{s[ss*] ss}", "planes", plane_of_kind[first.kind],
-                     second == first.kind ? NULL : plane_of_kind[second], "access", access);
+    if (second == first.kind)
+        return json_pack("{s[s] ss}", "planes", plane_of_kind[first.kind], "access", access);
+    return json_pack("{s[ss] ss}", "planes", plane_of_kind[first.kind], plane_of_kind[second],
+                     "access", access);
 }
 
 /* A side that multiplies by nothing must still bind something. */
