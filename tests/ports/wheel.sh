@@ -71,9 +71,11 @@ assert sys.argv[1] + "/lib/fftgen/cufft/" in open("/proc/self/maps").read()' "$p
 }
 
 # Python ignores SIGPIPE, which a pipeline needs.
+# The mask's last seven digits have the standard signals. Above them are the C library's own, which
+# it resets in a program that starts a thread.
 restores_signals() {
-    grep SigIgn /proc/self/status >before
-    env/bin/python -m fftgen exec -- grep SigIgn /proc/self/status >after && diff before after
+    set -- sed -n 's/^SigIgn:.*\(.\{7\}\)$/\1/p' /proc/self/status
+    "$@" >before && [ -s before ] && env/bin/python -m fftgen exec -- "$@" >after && diff before after
 }
 
 reports_wrong_usage() {
