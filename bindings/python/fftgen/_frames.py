@@ -112,5 +112,7 @@ class Signals:
         functions: Mapping[str, str] | None = None,
         summed_frames: int = 0,
     ) -> Array:
-        launch = frames_launch(self.place, words, self.batch, self.samples, functions, summed_frames)
+        launch = frames_launch(
+            self.place, words, self.batch, self.samples, functions, summed_frames
+        )
         return run(self.place, launch._replace(scale=scale), self.array, extras)
