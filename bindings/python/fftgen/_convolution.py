@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._cache import cache
-from ._forms import Form, dense_form, stretched
+from ._forms import Form, dense_form, dtype_of, stretched
 from ._kernels import Kernels
 from ._places import Extras, Launch, Operand, Place
 from ._plan import launch_of
@@ -19,6 +19,16 @@ from ._types import Array
 
 _ENDLESS = 1 << 26  # the length of signal that a stream's period is chosen for
 _USUAL_SEGMENTS = 1024  # in a chunk, over all its rows, as far as the planner is concerned
+
+
+def result_dtype(signal: Form, taps: Form) -> str:
+    return dtype_of(max(signal.precision, taps.precision), signal.is_complex or taps.is_complex)
+
+
+def shapes_of_one_rank(signal: Form, taps: Form) -> list[tuple[int, ...]]:
+    """With ones before them, and at least one dimension."""
+    rank = max(len(signal.shape), len(taps.shape), 1)
+    return [(1,) * (rank - len(each.shape)) + each.shape for each in (signal, taps)]
 
 
 class Request(NamedTuple):

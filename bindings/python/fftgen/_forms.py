@@ -106,6 +106,10 @@ def dense_form(dtype: str, shape: Sequence[int], order: Sequence[int] | None = N
     return Form(dtype, tuple(shape), tuple(strides))
 
 
+def with_length(shape: tuple[int, ...], axis: int, length: int) -> tuple[int, ...]:
+    return (*shape[:axis], length, *shape[axis + 1 :])
+
+
 def stretched(form: Form, shape: Sequence[int]) -> Form:
     """The form with as many dimensions as `shape`, and a stride of 0 where it has one element."""
     missing = len(shape) - len(form.shape)

@@ -7,7 +7,7 @@ convolutions, whose results lie end to end.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ._forms import Form, dense_form
+from ._forms import Form, dense_form, with_length
 from ._places import Place
 from ._types import Array
 
@@ -64,9 +64,8 @@ def segments_of(
     hop = (period - taps + 1) // 2 * 2  # even, so that kernels can load reals in pairs
     count = -(-result.shape[axis] // hop)
 
-    def with_length(length: int) -> Form:
-        shape = (*result.shape[:axis], length, *result.shape[axis + 1 :])
-        return dense_form(result.dtype, shape, order)
+    def form_of(length: int) -> Form:
+        return dense_form(result.dtype, with_length(result.shape, axis, length), order)
 
     return Segments(
         axis=axis,
@@ -75,7 +74,7 @@ def segments_of(
         samples=samples,
         lead=_lead(kind, mode, taps),
         wrapped=taps - 1 if mode == "circular" else 0,
-        padded=with_length((count - 1) * hop + period),
-        joined=with_length(count * hop),
+        padded=form_of((count - 1) * hop + period),
+        joined=form_of(count * hop),
         result=result,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._autograd import needs_operators
 from ._cache import cache
-from ._convolution import Convolution, Request, convolution
+from ._convolution import Convolution, Request, convolution, result_dtype, shapes_of_one_rank
 from ._errors import check_choice
 from ._forms import Form, dense_form, dtype_of, normal_axis
 from ._kernels import kernels
@@ -54,13 +54,11 @@ class _Taps(ABC):
     def _apply(self, kind: str, x: Array) -> Array:
         place, array = locate(x)
         form = place.form(array)
-        precision = max(form.precision, self._form.precision)
-        dtype = dtype_of(precision, form.is_complex or self._form.is_complex)
+        dtype = result_dtype(form, self._form)
         if 0 in form.shape or 0 in self._form.shape:
             return place.restore(place.empty(dense_form(dtype, (0,))))  # as SciPy has it
         array = _loadable(place, array, dtype)
-        rank = max(len(form.shape), len(self._form.shape), 1)
-        signal, taps = ((1,) * (rank - len(each.shape)) + each.shape for each in (form, self._form))
+        signal, taps = shapes_of_one_rank(form, self._form)
         axes = self._transformed_axes(kind, signal, taps)
         request = Request(kind, self._mode, dtype, taps, axes, kernels())
         work = convolution(place, request, place.form(array))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._convolution import Convolution, Request, stream_convolution
-from ._forms import Form, dense_form, dtype_of
+from ._convolution import Convolution, Request, result_dtype, shapes_of_one_rank, stream_convolution
+from ._forms import Form, dense_form, with_length
 from ._locate import locate
 from ._places import Operand, Place
 from ._types import Array
@@ -39,18 +39,18 @@ class Stream:
         if place.capture():
             raise RuntimeError("a graph's replays could not carry a stream's state forward")
         form = place.form(array)
-        rank = max(len(form.shape), len(self._taps.shape))
-        if not form.shape or not -len(form.shape) <= self._axis < len(form.shape):
+        if not -len(form.shape) <= self._axis < len(form.shape):
             raise ValueError(f"a chunk of shape {form.shape} has no axis {self._axis}")
-        signal, taps = ((1,) * (rank - len(each.shape)) + each.shape for each in (form, self._taps))
-        axis = self._axis % rank
-        precision = max(form.precision, self._taps.precision)
-        dtype = dtype_of(precision, form.is_complex or self._taps.is_complex)
-        others = np.broadcast_shapes(*(_with(each, axis, 1) for each in (signal, taps)))
+        signal, taps = shapes_of_one_rank(form, self._taps)
+        axis = self._axis % len(signal)
+        dtype = result_dtype(form, self._taps)
+        others = np.broadcast_shapes(*(with_length(each, axis, 1) for each in (signal, taps)))
         kind = _Kind(place, place.stream(), dtype, others)
         self._check(kind)
         if 0 in signal + others:
-            return place.restore(place.empty(dense_form(dtype, _with(others, axis, signal[axis]))))
+            return place.restore(
+                place.empty(dense_form(dtype, with_length(others, axis, signal[axis])))
+            )
         request = Request("conv", "causal", dtype, taps, (axis,), "specialised")
         work = stream_convolution(place, request, form)
         assert work.segments
@@ -71,7 +71,3 @@ class Stream:
             raise ValueError(
                 f"a sample of the stream has had the shape {first.shape}, and now has {kind.shape}"
             )
-
-
-def _with(shape: tuple[int, ...], axis: int, length: int) -> tuple[int, ...]:
-    return (*shape[:axis], length, *shape[axis + 1 :])
