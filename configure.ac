@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([fftgen], [0.1.0])
+AC_INIT([fftgen], [0.2.0])
 AC_CONFIG_SRCDIR([include/fftgen.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -18,7 +18,7 @@ AC_SUBST([enable_shared])
 AC_ARG_VAR([T_LOG_COMPILER], [what runs the test programs of a cross build, such as QEMU])
 
 dnl current:revision:age, by libtool's rules.
-AC_SUBST([LIBRARY_VERSION], [0:0:0])
+AC_SUBST([LIBRARY_VERSION], [1:0:1])
 
 dnl The runtime does no arithmetic on data, and ships inside other programs: it is built for size.
 AS_CASE([" $CFLAGS "], [*" -O2 "*], [RUNTIME_CFLAGS=-Os])

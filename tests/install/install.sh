@@ -88,7 +88,8 @@ cmake_finds() {
 
 cmake_is_choosy() {
     cmake_finds "$(package --modversion fftgen-rt) EXACT COMPONENTS rt" &&
-        ! cmake_finds 999 && ! cmake_finds 0.0.1 && ! cmake_finds 'COMPONENTS absent'
+        cmake_finds 0.1 && ! cmake_finds '0.1 EXACT' && ! cmake_finds 0.1...0.1.9 &&
+        ! cmake_finds 0.999 && ! cmake_finds 999 && ! cmake_finds 'COMPONENTS absent'
 }
 
 nothing_is_left() {
