@@ -27,7 +27,7 @@ NR == FNR {
     next
 }
 
-/^#include ".*\// {
+/^#include ".*\// && !/"format\/support\/error.h"/ {
     split($0, quoted, "\"")
     user = folder_of(substr(FILENAME, length(root) + 1))
     if (!(user in rank) || !allows(user, folder_of(quoted[2]))) {

@@ -2,9 +2,9 @@
 #include "cli/arguments.h"
 
 #include "cli/arrays/npy.h"
-#include "cli/support/error.h"
 #include "cli/support/flags.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The command blocks its signals, and takes them one by one until the program has ended. */
 #include "cli/child.h"
 
-#include "cli/support/error.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,7 +29,7 @@ static _Noreturn void become_program(char *const *argv, const inheritance *given
     sigprocmask(SIG_SETMASK, &given->mask, NULL);
     execvp(argv[0], argv);
     int cause = errno;
-    fftgen_error_format("cannot run %s: %s", argv[0], strerror(cause));
+    error_record("cannot run %s: %s", argv[0], strerror(cause));
     output_failure();
     _exit(cause == ENOENT ? 127 : 126);
 }

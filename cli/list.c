@@ -1,7 +1,7 @@
 /* Gathers the problems of a command line or of a list, each with the words that came as flags. */
 #include "cli/list.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

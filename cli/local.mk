@@ -7,8 +7,8 @@ array_sources = \
 	cli/arrays/number.c cli/arrays/number.h
 ## fftgen-mpi has these too.
 shared_command_sources = \
-	cli/support/error.h cli/support/flags.c cli/support/flags.h cli/support/mesa.h \
-	cli/support/output.c cli/support/output.h cli/support/progress.c cli/support/progress.h
+	cli/support/flags.c cli/support/flags.h cli/support/mesa.h cli/support/output.c \
+	cli/support/output.h cli/support/progress.c cli/support/progress.h
 
 ## The npm package's command has only these.
 deviceless_command_sources = $(array_sources) $(shared_command_sources) \

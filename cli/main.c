@@ -1,9 +1,9 @@
 /* The fftgen command. */
 #include "cli/commands.h"
-#include "cli/support/error.h"
 #include "cli/support/mesa.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
+#include "format/support/error.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* From --device, --target and --arch to targets. */
 #include "cli/targets.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* For the npm package's command, which has the generator alone. This stands in for the subcommands
  * that need a device, a lock or another program. */
 #include "cli/commands.h"
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 static fftgen_status refuse(const arguments *given) {
     return error_set(FFTGEN_UNSUPPORTED,

@@ -17,7 +17,7 @@ libdistributed_la_SOURCES += mpi/mover_opencl.c
 endif
 
 lib_LTLIBRARIES += libfftgen-mpi.la
-libfftgen_mpi_la_SOURCES = mpi/error.c format/device/target.c runtime/library.c runtime/overlap.c
+libfftgen_mpi_la_SOURCES = format/device/target.c runtime/library.c runtime/overlap.c
 libfftgen_mpi_la_LIBADD = libdistributed.la libfftgen.la
 libfftgen_mpi_la_LDFLAGS = $(library_flags)
 include_HEADERS += include/fftgen-mpi.h

@@ -6,6 +6,7 @@
 #include "bindings/cufft/nvidia.h"
 
 #include "bindings/cufft/report.h"
+#include "format/support/error.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -106,7 +107,7 @@ static void *open_from_loaded_files(const char *name) {
     static lead *const leads[] = {open_itself, open_beside_toolkit, open_on_search_path};
     loaded_files list = list_loaded_files();
     void *library = NULL;
-    for (size_t i = 0; i < sizeof leads / sizeof *leads; i++) {
+    for (size_t i = 0; i < COUNT_OF(leads); i++) {
         for (size_t at = 0; at < list.bytes && !library; at += strlen(list.paths + at) + 1)
             library = leads[i](list.paths + at, name);
     }
@@ -117,7 +118,7 @@ static void *open_from_loaded_files(const char *name) {
 static void *open_by_name(const char *name) {
     const char *toolkits[] = {setting("CUDA_HOME"), setting("CUDA_PATH"), "/usr/local/cuda"};
     void *library = open_from_loaded_files(name);
-    for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits && !library; i++)
+    for (size_t i = 0; i < COUNT_OF(toolkits) && !library; i++)
         library = open_in(toolkits[i], "lib64", name);
     return library;
 }

@@ -3,12 +3,12 @@
 #include "bindings/cufft/transform.h"
 
 #include "bindings/cufft/report.h"
+#include "format/support/error.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NO_TYPE (-1)
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Views of strided arrays, copies between them, and scans of their values. */
 #include "cli/arrays/array.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
  * header as a Python dictionary, and the numbers. */
 #include "cli/arrays/npy.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* fftgen bench */
 #include "cli/commands.h"
 #include "cli/commands/survey.h"
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

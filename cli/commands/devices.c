@@ -1,6 +1,6 @@
 /* fftgen devices */
 #include "cli/commands.h"
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

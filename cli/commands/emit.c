@@ -1,9 +1,9 @@
 /* fftgen emit */
 #include "cli/commands.h"
 #include "cli/list.h"
-#include "cli/support/error.h"
 #include "cli/support/output.h"
 #include "cli/targets.h"
+#include "format/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

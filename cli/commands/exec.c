@@ -1,9 +1,9 @@
 /* fftgen exec: runs a program with the library of bindings/cufft in the place of cuFFT. */
 #include "cli/child.h"
 #include "cli/commands.h"
-#include "cli/support/error.h"
 #include "cli/support/output.h"
 #include "fftgen-cufft.h"
+#include "format/support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

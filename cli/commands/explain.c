@@ -1,9 +1,9 @@
 /* fftgen explain */
 #include "cli/commands.h"
 #include "cli/list.h"
-#include "cli/support/error.h"
 #include "cli/support/output.h"
 #include "cli/targets.h"
+#include "format/support/error.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ fftgen_status command_explain(const arguments *given) {
     if (status == FFTGEN_OK)
         status = targets_choose(given, on_device, &self.device, &self.targets);
     if (status == FFTGEN_NO_DEVICE && !given->flags[FLAG_DEVICE])
-        fftgen_error_format("%s; --target or --arch needs none", fftgen_error());
+        error_record("%s; --target or --arch needs none", fftgen_error());
     if (status == FFTGEN_OK)
         status = output_if_done(explain_list, &self);
     fftgen_device_close(self.device);

@@ -5,9 +5,9 @@
 #include "cli/run/extras.h"
 #include "cli/run/infer.h"
 #include "cli/run/losses.h"
-#include "cli/support/error.h"
 #include "cli/support/output.h"
 #include "cli/support/progress.h"
+#include "format/support/error.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #include "cli/commands/survey.h"
 
 #include "cli/run/extras.h"
-#include "cli/support/error.h"
 #include "cli/support/progress.h"
+#include "format/support/error.h"
 
 #include <math.h>
 #include <stdio.h>

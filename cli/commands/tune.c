@@ -1,8 +1,8 @@
 /* fftgen tune */
 #include "cli/commands.h"
 #include "cli/commands/survey.h"
-#include "cli/support/error.h"
 #include "cli/support/progress.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

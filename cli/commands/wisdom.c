@@ -1,7 +1,7 @@
 /* fftgen wisdom */
 #include "cli/commands.h"
-#include "cli/support/error.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

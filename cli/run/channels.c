@@ -3,7 +3,7 @@
  * the filter changes become the innermost of the batch, and their product is `channels`. */
 #include "cli/run/channels.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "cli/arrays/npy.h"
 #include "cli/run/losses.h"
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <math.h>

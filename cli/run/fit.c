@@ -2,7 +2,7 @@
 #include "cli/run/fit.h"
 
 #include "cli/run/channels.h"
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * from the files. */
 #include "cli/run/infer.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <string.h>
 

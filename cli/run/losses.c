@@ -2,7 +2,7 @@
  * counted as a loss, since the transform rounds by as much. */
 #include "cli/run/losses.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,7 +4,7 @@
  * bundle with a forward and an inverse plan never runs one of them unasked. */
 #include "cli/run/infer.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <string.h>
 
@@ -108,7 +108,7 @@ fftgen_status infer_from_bundle(const run_request *asked, const fftgen_bundle *b
         if (try_offer(asked, offered_text, &next) == FFTGEN_OK)
             weigh(&next, &best, &rival);
         else
-            fftgen_error_format("'%s': %s", offered_text, fftgen_error());
+            error_record("'%s': %s", offered_text, fftgen_error());
     }
     if (!best.text)
         return refuse_all(tried, target);

@@ -1,8 +1,8 @@
 /* Asking the library about a problem. */
 #include "cli/run/task.h"
 
-#include "cli/support/error.h"
 #include "fftgen-tools.h"
+#include "format/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The library splits a text into words, and judges the text that is made of them again. */
 #include "cli/run/word_set.h"
 
-#include "cli/support/error.h"
+#include "format/support/error.h"
 
 #include <stdio.h>
 #include <string.h>

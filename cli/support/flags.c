@@ -1,8 +1,8 @@
 /* A table of flags, over getopt_long. */
 #include "cli/support/flags.h"
 
-#include "cli/support/error.h"
 #include "fftgen-tools.h"
+#include "format/support/error.h"
 
 #include <ctype.h>
 #include <getopt.h>

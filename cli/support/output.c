@@ -1,8 +1,8 @@
 /* The terminal. */
 #include "cli/support/output.h"
 
-#include "cli/support/error.h"
 #include "cli/support/progress.h"
+#include "format/support/error.h"
 
 #include <errno.h>
 #include <math.h>

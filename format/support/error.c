@@ -7,29 +7,18 @@
 
 static _Thread_local char latest[1024];
 
-static void record(const char *format, va_list arguments) {
+void fftgen_error_format(const char *format, ...) {
     char line[sizeof latest]; /* apart from `latest`, which may be among the arguments */
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     /* Users' text and compilers' logs may hold line breaks, and a message is one line. */
     for (char *at = line; *at; at++) {
         if ((unsigned char)*at < ' ')
             *at = ' ';
     }
     memcpy(latest, line, strlen(line) + 1);
-}
-
-void error_record(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    record(format, arguments);
-    va_end(arguments);
-}
-
-void fftgen_error_format(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    record(format, arguments);
-    va_end(arguments);
 }
 
 const char *fftgen_error(void) {

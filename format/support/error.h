@@ -1,4 +1,5 @@
-/* The one way to report an error: `return error_set(FFTGEN_INVALID, "...", ...)`. */
+/* The one way to report an error: `return error_set(FFTGEN_INVALID, "...", ...)`. It needs only the
+ * public interface, so the commands and the layered libraries use it too. */
 #ifndef FFTGEN_FORMAT_SUPPORT_ERROR_H
 #define FFTGEN_FORMAT_SUPPORT_ERROR_H
 
@@ -12,7 +13,7 @@
 #endif
 
 /* Replaces this thread's message. The arguments may include fftgen_error(), to add context. */
-void error_record(const char *format, ...) PRINTF_LIKE(1);
+#define error_record(...) fftgen_error_format(__VA_ARGS__)
 
 /* A macro, so that static analysis sees which status comes back. */
 #define error_set(status, ...) (error_record(__VA_ARGS__), (status))

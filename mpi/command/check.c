@@ -1,8 +1,8 @@
 /* Checking a grid of any size, with no transform of the whole on the host. The input is a product
  * u(x) v(y) w(z) of random vectors, so each rank knows every point of the exact output from the
  * three vectors' transforms. They have so few bits that the product needs no rounding. */
-#include "cli/support/error.h"
 #include "fftgen-tools.h"
+#include "format/support/error.h"
 #include "mpi/command/command.h"
 
 #include <math.h>

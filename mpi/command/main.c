@@ -1,7 +1,7 @@
 /* The fftgen-mpi command. */
-#include "cli/support/error.h"
 #include "cli/support/mesa.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 #include "mpi/command/command.h"
 
 const char program_name[] = "fftgen-mpi";

@@ -1,6 +1,6 @@
 /* `model`: the time of a transform on many GPUs, predicted on one. */
-#include "cli/support/error.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 #include "mpi/command/command.h"
 
 static fftgen_status print_json(const char *canonical, const char *order, int ranks,

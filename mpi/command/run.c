@@ -1,6 +1,6 @@
 /* `check` and `bench`: one problem, from planning to the printed line. */
-#include "cli/support/error.h"
 #include "cli/support/output.h"
+#include "format/support/error.h"
 #include "mpi/command/command.h"
 
 #define MEBIBYTE 1048576.0

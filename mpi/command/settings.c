@@ -1,7 +1,7 @@
 /* The command line of fftgen-mpi. */
-#include "cli/support/error.h"
 #include "cli/support/flags.h"
 #include "fftgen-tools.h"
+#include "format/support/error.h"
 #include "mpi/command/command.h"
 
 #include <limits.h>

@@ -2,11 +2,6 @@
 #include "tests/runtime/sample.h"
 #include "tests/support/devices.h"
 
-/* The TAP support's text functions want this, and only a static library has it to offer. */
-__attribute__((weak)) void error_record(const char *format, ...) {
-    tap_bail("%s", format);
-}
-
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *bundle) {
     static float in[SAMPLE_FLOATS];
     float out[SAMPLE_FLOATS] = {0};
