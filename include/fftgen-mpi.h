@@ -2,7 +2,11 @@
  * communicator, each with a CUDA or OpenCL device. Link libfftgen-mpi and libfftgen.
  *
  * Every rank must make a collective call, in the same order. If it fails on one rank it fails on
- * all, with the same status and the same fftgen_error(). */
+ * all, with the same status and the same fftgen_error(). Ranks that differ in the problem or the
+ * options get FFTGEN_INVALID, and a failure of MPI itself is FFTGEN_IO_ERROR.
+ *
+ * MPI is called only from the calling thread. Planning and the drivers start threads, so call
+ * MPI_Init_thread for MPI_THREAD_FUNNELED at least, even in a program that uses MPI's sessions. */
 #ifndef FFTGEN_MPI_H
 #define FFTGEN_MPI_H
 
@@ -32,7 +36,10 @@ typedef enum fftgen_mpi_transport {
 FFTGEN_API const char *fftgen_mpi_order_name(fftgen_mpi_order order);
 FFTGEN_API const char *fftgen_mpi_transport_name(fftgen_mpi_transport transport);
 
-/* Every rank must give the same, apart from `plan`. Zero leaves the choice to the library. */
+/* Every rank must give the same, apart from `plan`. Zero leaves the choice to the library: slabs
+ * or else the squarest pencils; 8 chunks, or fewer to keep messages near 1 MiB or more; and a
+ * message limit of 4 MiB if staged, or 1 GiB if direct. An MPI that cannot take device pointers
+ * crashes under FFTGEN_MPI_DIRECT. */
 typedef struct fftgen_mpi_options {
     size_t size;
     int32_t grid[2]; /* rows and columns of ranks, in row-major order. One column makes slabs */
@@ -88,8 +95,10 @@ FFTGEN_API fftgen_status fftgen_mpi_agree(MPI_Comm communicator, fftgen_status s
 typedef struct fftgen_mpi_plan fftgen_mpi_plan;
 
 /* Collective. `problem` has a kind, a precision and a shape, and may have `inverse`, `norm=` and
- * `in-place`. The plan works on a duplicate of the communicator, and keeps the device alive.
- * `options` may be NULL. */
+ * `in-place`. The plan keeps the device alive. It has a communicator of its own, with none of your
+ * hints or attributes, which MPI_Comm_split makes under your error handler. Beyond three times the
+ * largest box, a rank holds its kernels' tables, and where blocks have under 32 indices perhaps the
+ * workspace of one line or plane. `options` may be NULL. */
 FFTGEN_API fftgen_status fftgen_mpi_plan_create(MPI_Comm communicator, fftgen_device *device,
                                                 const char *problem,
                                                 const fftgen_mpi_options *options,
@@ -122,7 +131,9 @@ FFTGEN_API fftgen_status fftgen_mpi_plan_boxes(const fftgen_mpi_plan *plan, fftg
 
 /* Collective. It follows the work on the device's own queue, and is complete on return. A buffer
  * whose box asks for 0 bytes may have a NULL handle; in place, so may `out`. Out of place the input
- * is not written. A plan runs one transform at a time. */
+ * is not written, and messages pass through the output. So that is aligned as for complex points,
+ * and on OpenCL has no flag that limits access, and any host memory aligned to 16 bytes. After a
+ * failure the output is undefined. A plan runs one transform at a time. */
 FFTGEN_API fftgen_status fftgen_mpi_execute(fftgen_mpi_plan *plan, fftgen_buffer in,
                                             fftgen_buffer out);
 /* Collective. The same from host memory to host memory, which need only hold the boxes. */

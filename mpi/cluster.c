@@ -1,4 +1,8 @@
-/* What a rank's messages cost on a cluster, and how far they overlap with its kernels. */
+/* What a rank's messages cost on a cluster, and how far they overlap with its kernels.
+ *
+ * A chunk takes the longer of the two links' times, plus its messages' cost. The total plays the
+ * plan's own order of chunks on one device and one link. Peers keep pace, links run at their full
+ * rate, and a rank's copy to itself is free, so a real machine will be slower. */
 #include "mpi/cluster.h"
 
 #include "mpi/channel.h"

@@ -1,4 +1,21 @@
-/* The steps of each kind of distributed transform, and their boxes. */
+/* The steps of each kind of distributed transform, and their boxes. These are the axes that the
+ * steps transform, with | for an exchange:
+ *
+ *                    2-D        slabs                        pencils
+ *   transposed out   y | x      yz | x                       z | y | x
+ *   transposed in    x | y      xz | y, or for c2r x | yz    x | y | z
+ *   natural c2c      | x | y    z | x | y                    | x | y | z
+ *   natural r2c      y | x |    z | x | y                    z | y | x |
+ *   natural c2r      | x | y    y | x | z                    | x | y | z
+ *
+ * Each step is an ordinary plan that stores into the messages that follow it. In natural order a
+ * 2-D grid or a pencil has the same axis whole at both ends, so one end has nothing to transform.
+ * That step has length 1, and is the only kernel that does nothing but pack or unpack.
+ *
+ * The other ways to place those rows are no better. Splitting the axis around the exchanges moves
+ * as much memory, and cannot be done for a prime length or a real transform. Open MPI 4.1 moves
+ * derived datatypes very slowly on a GPU. The driver's pitched copies need a call for each peer and
+ * chunk, and are slow on narrow rows. */
 #include "mpi/route.h"
 
 #include "mpi/storage.h"

@@ -1,5 +1,5 @@
 /* The route of a distributed transform: where the data is at each step. It calls neither MPI nor a
- * device. docs/mpi.md describes the method, and the files of this folder use these words:
+ * device. The files of this folder use these words:
  *
  *   box       the part of the grid that one rank holds
  *   step      a transform along some axes that each rank holds whole

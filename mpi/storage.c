@@ -1,5 +1,13 @@
 /* Choosing the number of chunks, and where each step's input and output are stored. All ranks must
- * choose alike, so each choice is made for rank 0, whose boxes are the largest. */
+ * choose alike, so each choice is made for rank 0, whose boxes are the largest.
+ *
+ * With two slots on each side of a step, the device transforms one chunk while others travel. That
+ * needs blocks of 12 indices on the spread axes, or of 4 on a route with one exchange, and twice
+ * that beside a workspace. Thinner blocks get fewer slots or one chunk. So by default do grids with
+ * under 2 MiB for each peer, where more messages would cost more than overlap gains.
+ *
+ * Where the ranks do not divide an axis, messages are padded so that one plan fits every peer. If
+ * that leaves no room in three shares, each row is a message of its own. */
 #include "mpi/storage.h"
 
 #include "mpi/layout.h"

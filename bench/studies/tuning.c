@@ -2,7 +2,18 @@
  *
  *     tuning [-d DEVICE] [-n COUNT] [-b BUDGET] [-s SEED] [-m MIB] [-p PROBLEM] STUDY
  *
- * docs/tuning.md describes the studies. */
+ * `make bench/tuning` builds it. The studies compare, with their default counts:
+ *
+ *   model    the model's choice with the tuned one; 40 problems
+ *   budget   the same, and the first quarter of those searches with ones ten times as long
+ *   sample   one problem's winner with 50 schedules drawn from the whole space
+ *   untuned  the speed of plans made with no wisdom with cuFFT's; 30 problems
+ *   plan     the time to plan with no cache, from a bundle, and from a warm cache; 9 plans each
+ *   cold     the first plan of each problem on the standard input with cuFFT's
+ *   latency  one transform, from call to completion, with cuFFT's; 1,000 calls
+ *
+ * The first four draw seeded random problems unless -p names one, with -m MiB of input, and neither
+ * read nor record wisdom. `plan` and `latency` default to c2c f32 2048. */
 #include "bench/studies/study.h"
 #include "check/scalars.h"
 #include "plan/load/load.h"
