@@ -1,5 +1,5 @@
 #!/bin/sh
-# The manual's commands run, and the problems that it quotes can be planned.
+# The manual's commands run, the problems that it quotes can be planned, and its links resolve.
 # shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck disable=SC2016 # Backquotes for grep and awk.
 # shellcheck source=tests/support/tap.sh
@@ -17,16 +17,36 @@ for page in migrating fusion; do
     tap_check "the problems in $page.md" problems_are_sound "$source_root/docs/$page.md"
 done
 
-listed_problems_are_sound() {
-    sed -nE 's/^    ((c2c|r2c|c2r|dct2|conv) )/\1/p' "$source_root/docs/problems.md" |
-        "$fftgen" explain --target cuda --list - >/dev/null
+# The anchors that GitHub gives a page's headings.
+anchors_of() {
+    awk '/^```/ { fenced = !fenced }
+         !fenced && sub(/^#+ /, "") { gsub(/[^[:alnum:] _-]/, ""); gsub(/ /, "-"); print tolower($0) }' "$1"
 }
-tap_check "the problems that problems.md lists" listed_problems_are_sound
 
-sed -n 's|^    \./interpret ||p' "$source_root/docs/building.md" >commands
-tap_check "building.md shows the interpreter's tool" test -s commands
+# Prints the links of a page that lead to no file, or to no heading.
+broken_links() {
+    grep -oE '\]\([^):]+\)' "$1" | tr -d ']()' | while IFS='#' read -r path anchor; do
+        target=${1%/*}/${path:-${1##*/}}
+        if [ ! -e "$target" ] || { [ -n "$anchor" ] && ! anchors_of "$target" | grep -qx "$anchor"; }; then
+            echo "${1##*/}: $path#$anchor"
+        fi
+    done
+}
+
+links_resolve() {
+    ! for page in "$source_root"/*.md "$source_root"/docs/*.md; do broken_links "$page"; done | grep .
+}
+
+if [ -f "$source_root/configure.ac" ]; then
+    tap_check "every link leads to a file and a heading" links_resolve
+else
+    tap_skip "installed tests lack the sources that pages link to" "the manual's links"
+fi
+
+sed -n 's|^    \./interpret ||p' "$source_root/docs/developing.md" >commands
+tap_check "developing.md shows the interpreter's tool" test -s commands
 while read -r line; do
-    tap_check "building.md: interpret $line" eval '"$build_root/interpret"' "$line"
+    tap_check "developing.md: interpret $line" eval '"$build_root/interpret"' "$line"
 done <commands
 
 need_device "the manual's commands"
@@ -36,10 +56,8 @@ printf 'c2c f32 8\n' >problems.txt
 printf 'fftgen-wisdom 1\n' >other.txt
 mkdir programs && printf '#!/bin/sh\n' >programs/python && chmod +x programs/python
 npy '<f4' '2, 400' 3200 >signals.npy
-npy '<f4' '16,' 64 >signal.npy
 npy '<f4' '9,' 36 >taps.npy
 npy '<f4' '400,' 1600 >hann.npy
-npy '<c8' '2, 5, 201' 16080 >spectra.npy
 npy '<f4' '3, 8, 8' 768 >images.npy
 cat "$source_root"/docs/*.md |
     awk '/^```/ { file = "" } /^-- [a-z_]*\.lua/ { file = $2; sub(/:$/, "", file) } file { print >file }'

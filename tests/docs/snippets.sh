@@ -1,6 +1,6 @@
 #!/bin/sh
-# The manual's blocks of C run, each in a program that declares what it takes for granted. Its block
-# of CUDA compiles.
+# The manual's blocks of C run. One that is not a whole program is put in one, which declares what
+# it takes for granted. Its blocks of CUDA compile.
 # shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck disable=SC2086 # The compiler and its flags are several words.
 # shellcheck source=tests/support/tap.sh
@@ -29,6 +29,12 @@ checked_calls() {
     sed -n 's/^FFTGEN_API fftgen_status \([a-z_]*\).*/#define \1(...) check(\1(__VA_ARGS__))/p' "$@"
 }
 
+# build_program FLAG...: from program.c.
+build_program() {
+    ${FFTGEN_TEST_CC:-cc} -I"$source_root/include" program.c -L"$libraries" \
+        -Wl,-rpath,"$libraries" "$@" -o program
+}
+
 # build_block FILE HEADER FLAG...
 build_block() {
     {
@@ -38,12 +44,21 @@ build_block() {
         cat "$source_root/tests/support/snippet.in"
     } >program.c
     shift 2
-    ${FFTGEN_TEST_CC:-cc} -I"$source_root/include" program.c -L"$libraries" \
-        -Wl,-rpath,"$libraries" "$@" -lfftgen -o program
+    build_program "$@" -lfftgen
 }
 
+# block_runs FILE LIBRARY. The whole programs print one point of an impulse's spectrum.
 block_runs() {
-    build_block "$1" fftgen.h && ./program
+    if grep -q '^int main' "$1"; then
+        cp "$1" program.c && build_program "$2" && [ "$(./program)" = 1 ]
+    else
+        build_block "$1" fftgen.h && ./program
+    fi
+}
+
+bundle_block_runs() {
+    arguments=$(sed -n 's/^    fftgen \(emit .* -o kernels\)$/\1/p' "$source_root/docs/emit.md")
+    eval '"$fftgen"' "$arguments" && split_blocks c docs/emit.md && block_runs block1 -lfftgen-rt
 }
 
 # The manual's grid is for a cluster.
@@ -57,24 +72,25 @@ mpi_block_runs() {
 cuda_blocks_compile() {
     split_blocks cuda docs/device-functions.md &&
         "$fftgen" "c2c f32 256 batch=4 norm=backward" --device-function --target cuda -o . &&
-        "$fftgen" "r2c f32 256 batch=16 norm=backward" --device-function --target cuda --name real \
-            -o . &&
-        "$FFTGEN_TEST_NVCC" -x cu -cubin block1 && "$FFTGEN_TEST_NVCC" -x cu -cubin block2
+        "$FFTGEN_TEST_NVCC" -x cu -cubin block1 &&
+        split_blocks cuda docs/streams.md &&
+        "$FFTGEN_TEST_NVCC" -x cu -c -I"$source_root/include" block1
 }
 
 if [ -f "$build_root/examples/lowpass/cuda" ]; then
-    tap_check "device-functions.md: its kernels compile" cuda_blocks_compile
+    tap_check "the blocks of CUDA compile" cuda_blocks_compile
 else
-    tap_skip "this configuration has no nvcc" "device-functions.md's kernels"
+    tap_skip "this configuration has no nvcc" "the blocks of CUDA"
 fi
 
 need_device "the manual's C"
 for page in README.md docs/c-interface.md; do
     tap_check "$page has blocks of C" split_blocks c "$page"
     for block in block*; do
-        tap_check "$page: $block runs" block_runs "$block"
+        tap_check "$page: $block runs" block_runs "$block" -lfftgen
     done
 done
+tap_check "docs/emit.md: its program runs its bundle" bundle_block_runs
 
 mpi_needs "mpi.md's C"
 [ -z "$devices" ] || tap_check "mpi.md: its block of C runs" mpi_block_runs

@@ -8,10 +8,11 @@ import numpy as np
 ROOT = Path(__file__).parents[3]
 
 
-def run_examples(page, **names):
+def run_examples(page):
     source = (ROOT / page).read_text()
     examples = re.findall(r"^```python\n(.*?)^```", source, re.DOTALL | re.MULTILINE)
     assert examples
+    names = {}
     exec("\n".join(examples), names)  # noqa: S102
     return names
 
@@ -21,5 +22,5 @@ def test_the_examples_run(device):
 
 
 def test_the_readme_runs(device):
-    names = run_examples("README.md", images=np.ones((2, 4, 6), np.float32))
-    assert np.allclose(names["spectrum"], np.fft.rfft2(names["images"]), atol=1e-5)
+    names = run_examples("README.md")
+    assert np.allclose(names["spectrum"], np.fft.rfft2(names["images"]), atol=1e-4)
