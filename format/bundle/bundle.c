@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HASH_TEXT 17
-
 json_t *bundle_manifest(const fftgen_bundle *bundle) {
     return bundle->manifest;
 }
@@ -21,8 +19,8 @@ bool bundle_name_is_valid(const char *name) {
     return length > 0 && !name[length] && name[0] != '.' && strcmp(name, BUNDLE_MANIFEST) != 0;
 }
 
-static void print_hash(const void *data, size_t bytes, char hash[HASH_TEXT]) {
-    snprintf(hash, HASH_TEXT, "%016" PRIx64, hash_bytes(HASH_START, data, bytes));
+void bundle_print_hash(const void *data, size_t bytes, char hash[BUNDLE_HASH_TEXT]) {
+    snprintf(hash, BUNDLE_HASH_TEXT, "%016" PRIx64, hash_bytes(HASH_START, data, bytes));
 }
 
 bool bundle_lists(const json_t *manifest, const char *name, const void *data, size_t bytes) {
@@ -30,8 +28,8 @@ bool bundle_lists(const json_t *manifest, const char *name, const void *data, si
     const char *listed = member_string(record, "hash");
     if (!listed || member_integer(record, "bytes") != (int64_t)bytes)
         return false;
-    char hash[HASH_TEXT];
-    print_hash(data, bytes, hash);
+    char hash[BUNDLE_HASH_TEXT];
+    bundle_print_hash(data, bytes, hash);
     return strcmp(hash, listed) == 0;
 }
 
@@ -86,8 +84,8 @@ fftgen_status bundle_add_file(fftgen_bundle *bundle, const char *name, const voi
         return FFTGEN_OK;
     if (old)
         return error_set(FFTGEN_INVALID, "the bundle already has a different file named %s", name);
-    char hash[HASH_TEXT];
-    print_hash(data, bytes, hash);
+    char hash[BUNDLE_HASH_TEXT];
+    bundle_print_hash(data, bytes, hash);
     json_t *files = json_object_get(bundle->manifest, "files");
     json_t *record = json_pack("{sI ss}", "bytes", (json_int_t)bytes, "hash", hash);
     if (json_object_set_new(files, name, record) != 0)

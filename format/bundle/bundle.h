@@ -35,6 +35,9 @@ fftgen_status bundle_add_entry(fftgen_bundle *bundle, fftgen_file file, bool cop
 /* NULL if absent, and otherwise valid until the bundle is closed. The data need not end in a 0. */
 const fftgen_file *bundle_file(const fftgen_bundle *bundle, const char *name);
 bool bundle_name_is_valid(const char *name);
+/* A hash as a manifest has it. */
+#define BUNDLE_HASH_TEXT 17
+void bundle_print_hash(const void *data, size_t bytes, char hash[BUNDLE_HASH_TEXT]);
 /* True if `manifest` lists a file of this name with this content. */
 bool bundle_lists(const json_t *manifest, const char *name, const void *data, size_t bytes);
 /* Checks all of the manifest against the format. Opening a bundle does this. */

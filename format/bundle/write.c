@@ -18,6 +18,7 @@
 #include <string.h>
 
 #define JOURNAL ".fftgen.journal"
+#define CHECKSUM "checksum"
 
 typedef struct {
     const fftgen_bundle *bundle;
@@ -40,9 +41,32 @@ void manifest_list_plans(const json_t *manifest, text *plans) {
     }
 }
 
-fftgen_status manifest_print(const json_t *manifest, text *out) {
-    text_json(out, manifest, JSON_INDENT(2));
+/* A copy whose last member is a hash of the others, or NULL if memory ran out. The hash is of their
+ * compact text, so a formatter does not count as an editor. */
+static json_t *with_checksum(const json_t *manifest) {
+    json_t *copy = json_object();
+    text compact = {.failed = json_object_update(copy, (json_t *)manifest) != 0};
+    json_object_del(copy, CHECKSUM);
+    text_json(&compact, copy, JSON_COMPACT);
+    char hash[BUNDLE_HASH_TEXT];
+    bundle_print_hash(compact.data, compact.length, hash);
+    if (compact.failed || json_object_set_new(copy, CHECKSUM, json_string(hash)) != 0) {
+        json_decref(copy);
+        copy = NULL;
+    }
+    text_free(&compact);
+    return copy;
+}
+
+static void print_with_checksum(const json_t *manifest, text *out) {
+    json_t *whole = with_checksum(manifest);
+    text_json(out, whole, JSON_INDENT(2));
     text_append(out, "\n", 1);
+    json_decref(whole);
+}
+
+fftgen_status manifest_print(const json_t *manifest, text *out) {
+    print_with_checksum(manifest, out);
     if (out->failed)
         return error_no_memory();
     if (out->length > MANIFEST_MOST_BYTES)
@@ -63,12 +87,25 @@ static fftgen_status read_json(writer *self, const char *name, json_t **value) {
     return file_json(file, value) == FFTGEN_NO_MEMORY ? FFTGEN_NO_MEMORY : FFTGEN_OK;
 }
 
+/* Whoever changes a kernel by hand must put its new hash in the manifest, so only the manifest's
+ * own checksum shows that work. One that has none is taken as unedited. */
+static fftgen_status check_unedited(const writer *self) {
+    if (!json_object_get(self->old, CHECKSUM))
+        return FFTGEN_OK;
+    json_t *expected = with_checksum(self->old);
+    if (!expected)
+        return error_no_memory();
+    bool is_unedited = json_equal(self->old, expected);
+    json_decref(expected);
+    return is_unedited ? FFTGEN_OK : update_refuse(&self->update, BUNDLE_MANIFEST);
+}
+
 static fftgen_status read_old_manifest(writer *self) {
     TRY(read_json(self, BUNDLE_MANIFEST, &self->old));
     const char *format = member_string(self->old, "format");
     if (self->found.length > 0 && !(format && strcmp(format, BUNDLE_FORMAT) == 0))
         return update_refuse(&self->update, BUNDLE_MANIFEST);
-    return FFTGEN_OK;
+    return check_unedited(self);
 }
 
 static fftgen_status add_to_journal(writer *self, const json_t *manifest) {
@@ -195,7 +232,7 @@ static fftgen_status stage_stand_in(writer *self) {
     json_object_foreach(self->copies, name, copy) {
         TRY(stage_copy(self, name, json_string_value(copy)));
     }
-    text_json(&self->printed, self->old, JSON_INDENT(2));
+    print_with_checksum(self->old, &self->printed);
     return stage_printed(self, BUNDLE_MANIFEST);
 }
 

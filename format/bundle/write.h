@@ -15,7 +15,8 @@ fftgen_status bundle_write_embedded(const fftgen_bundle *bundle, const char *nam
 
 /* Appends the list of a manifest's plans. */
 void manifest_list_plans(const json_t *manifest, text *plans);
-/* Appends the text of manifest.json, and refuses one that could not be opened again. */
+/* Appends the text of manifest.json, with a "checksum" by which bundle_write notices an edit. It
+ * refuses one that could not be opened again. */
 fftgen_status manifest_print(const json_t *manifest, text *out);
 
 #endif

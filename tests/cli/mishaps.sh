@@ -62,6 +62,12 @@ removes_only_its_own() {
         grep mine kernels/c2c_f32_16.cl
 }
 tap_check "emit removes only what it wrote" removes_only_its_own
+tr -d '\n' <kernels/manifest.json >one-line.json && cp one-line.json kernels/manifest.json
+tap_check "a manifest that was only formatted anew is replaced" ends 0 --n 2 -o kernels
+sed -i 's/"workspace": "0"/"workspace": "64"/' kernels/manifest.json
+tap_check "emit spares a manifest that was edited" spares --n 4 -o kernels
+cp -r "$source_root/tests/releases/format-1/bundle" unsummed && chmod -R u+w unsummed
+tap_check "it replaces a bundle whose manifest has no checksum" ends 0 --n 4 -o unsummed
 
 # names_what_it_drops ADVICE FLAG...
 names_what_it_drops() {

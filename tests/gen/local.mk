@@ -16,5 +16,6 @@ tap_programs += tests/gen/alone.t
 tests_gen_alone_t_LDADD = libgen.la libformat.la format/device/profile.lo format/files/text_file.lo
 
 sample: fftgen$(EXEEXT)
+	rm -rf $(srcdir)/generated/sample
 	./fftgen emit "c2c f32 2048" --target all --wisdom none -o $(srcdir)/generated/sample
 endif
