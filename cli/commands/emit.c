@@ -53,8 +53,10 @@ static fftgen_status describe_plan(void *context, fftgen_target target, const ch
     TRY(fftgen_explain(self->device, target, self->row->words, FFTGEN_EXPLAIN_SCHEDULE, options,
                        &schedule));
     json_t *object =
-        json_pack("{ss ss ss ss* ss}", "problem", self->row->canonical, "schedule", schedule,
-                  "target", fftgen_target_name(target), "arch", id, "folder", self->request.folder);
+        json_pack("{ss ss ss ss}", "problem", self->row->canonical, "schedule", schedule, "target",
+                  fftgen_target_name(target), "folder", self->request.folder);
+    if (id)
+        object = output_with(object, "arch", json_string(id));
     fftgen_text_free(schedule);
     return output_json(self->out, object);
 }

@@ -32,14 +32,23 @@ fftgen_status survey_extend(json_t *object, json_t *more) {
     return failed ? error_no_memory() : FFTGEN_OK;
 }
 
+/* A message may quote a user's Lua, in any encoding. That must not end the whole list. */
+static json_t *failure_as_json(const char *failure) {
+    json_t *line = json_string(failure);
+    return line ? line : json_string("see standard error");
+}
+
 static fftgen_status print_object(survey *self, const fftgen_report *report, const char *failure,
                                   survey_show *show, void *context) {
-    const char *class_name = *self->row->class_name ? self->row->class_name : NULL;
     json_t *object =
-        json_pack("{ss ss? ss* ss so sb so*}", "problem", self->row->canonical, "schedule",
-                  report->schedule, "class", class_name, "device", self->profile.id, "error",
-                  output_number(report->schedule ? report->error : NAN), "ok",
-                  report->schedule && report->ok, "failure", failure ? json_string(failure) : NULL);
+        json_pack("{ss ss?}", "problem", self->row->canonical, "schedule", report->schedule);
+    if (*self->row->class_name)
+        object = output_with(object, "class", json_string(self->row->class_name));
+    object = output_with(object, "device", json_string(self->profile.id));
+    object = output_with(object, "error", output_number(report->schedule ? report->error : NAN));
+    object = output_with(object, "ok", json_boolean(report->schedule && report->ok));
+    if (failure)
+        object = output_with(object, "failure", failure_as_json(failure));
     fftgen_status status = FFTGEN_OK;
     if (object && report->schedule) {
         status = survey_extend(object, json_pack("{so sI}", "bound", output_number(report->bound),

@@ -32,6 +32,13 @@ fftgen_status output_json(FILE *stream, json_t *object) {
     return FFTGEN_OK;
 }
 
+json_t *output_with(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 json_t *output_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }

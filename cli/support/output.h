@@ -16,6 +16,9 @@ void output_failure(void);
 void output_warning(void *context, const char *message);
 /* Prints `object` as one line, and releases it. NULL is an object that could not be made. */
 fftgen_status output_json(FILE *stream, json_t *object);
+/* Gives `object` with one more member, and takes over `value`. If either is NULL or memory runs
+ * out, it releases both and gives NULL. Jansson's optional `s*` would drop the member instead. */
+json_t *output_with(json_t *object, const char *key, json_t *value);
 /* JSON has no NaN or infinity: those become null. */
 json_t *output_number(double value);
 /* Fails if anything printed so far could not be written. */

@@ -24,27 +24,23 @@ static fftgen_status find_memory(const attempt *self, figures *found) {
         MPI_Allreduce(own, found->most_bytes, MEMORY_KINDS, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD));
 }
 
-/* NULL, for a member that is left out, if it was not measured. */
-static json_t *optional_seconds(double seconds) {
-    return seconds > 0 ? json_real(seconds) : NULL;
-}
-
 static fftgen_status print_json(const attempt *self, const figures *found) {
     const fftgen_mpi_info *info = &self->info;
     const int64_t *most = found->most_bytes;
-    return output_json(
-        stdout, json_pack("{ss si s[ii] ss ss sb so so sI sI sI sI sI sI so* so*}", "problem",
-                          info->problem, "ranks", (int)(info->grid[0] * info->grid[1]), "grid",
-                          (int)info->grid[0], (int)info->grid[1], "order",
-                          fftgen_mpi_order_name(self->order), "transport",
-                          fftgen_mpi_transport_name(info->transport), "ok",
-                          self->error <= self->bound, "bound", output_number(self->bound), "error",
-                          output_number(self->error), "messages", (json_int_t)info->messages,
-                          "sent_bytes", (json_int_t)info->sent_bytes, "share_bytes",
-                          (json_int_t)most[SHARE], "device_bytes", (json_int_t)most[DEVICE],
-                          "table_bytes", (json_int_t)most[TABLES], "pinned_bytes",
-                          (json_int_t)most[PINNED], "seconds", optional_seconds(found->seconds),
-                          "plain_seconds", optional_seconds(found->plain_seconds)));
+    json_t *object = json_pack(
+        "{ss si s[ii] ss ss sb so so sI sI sI sI sI sI}", "problem", info->problem, "ranks",
+        (int)(info->grid[0] * info->grid[1]), "grid", (int)info->grid[0], (int)info->grid[1],
+        "order", fftgen_mpi_order_name(self->order), "transport",
+        fftgen_mpi_transport_name(info->transport), "ok", self->error <= self->bound, "bound",
+        output_number(self->bound), "error", output_number(self->error), "messages",
+        (json_int_t)info->messages, "sent_bytes", (json_int_t)info->sent_bytes, "share_bytes",
+        (json_int_t)most[SHARE], "device_bytes", (json_int_t)most[DEVICE], "table_bytes",
+        (json_int_t)most[TABLES], "pinned_bytes", (json_int_t)most[PINNED]);
+    if (found->seconds > 0)
+        object = output_with(object, "seconds", json_real(found->seconds));
+    if (found->plain_seconds > 0)
+        object = output_with(object, "plain_seconds", json_real(found->plain_seconds));
+    return output_json(stdout, object);
 }
 
 static void print_line(const attempt *self, const figures *found) {

@@ -8,9 +8,10 @@
 
 tap_check "--version" prints '^fftgen [0-9]' --version
 tap_check "the command runs on the shared library's exported calls" "$build_root/tests/cli/public" 8 -o public
+# error.h is only macros over the public calls.
 includes_only_public_headers() {
     grep -rh '^#include "' "$source_root/cli" "$source_root/mpi/command" >includes &&
-        ! grep -vE '"(cli/|mpi/command/|fftgen[a-z-]*\.h)' includes
+        ! grep -vE '"(cli/|mpi/command/|fftgen[a-z-]*\.h|format/support/error\.h)' includes
 }
 if [ -d "$source_root/mpi/command" ]; then
     tap_check "the commands include only public headers and their own" includes_only_public_headers
@@ -219,6 +220,14 @@ goes_on() {
         grep -q '^fftgen: mixed.txt:1: .*absent.lua' err && grep -q '1 of 2 problems failed' err
 }
 tap_check "a list goes on after a row that fails" goes_on
+
+marks_failure() {
+    printf 'error("gr\366\337er")\n' >latin.lua
+    printf '8 load=latin.lua\n8\n' >mixed.txt
+    ends 1 check --list mixed.txt --device "$device" --json &&
+        sed 1q out | grep -q '"ok": false, "failure": "' && sed 1d out | grep -q '"ok": true'
+}
+tap_check "its JSON has the failure, though the message is not UTF-8" marks_failure
 
 means_by_class() {
     printf 'class\tproblem\nsmall\t8\nsmall\t8 inverse\n' >suite.tsv
