@@ -16,7 +16,7 @@ from ._types import Array
 IQ = Literal["pairs", "i4", "u4"]  # how an array of real numbers holds complex samples
 
 SHORT_INTEGERS = ("int8", "uint8", "int16", "uint16")  # which single precision holds exactly
-_PLANNED_FRAMES = 1024  # what the planner takes a `?` for
+_PLANNED_FRAMES = 1024  # about what the planner takes a `?` for; only speed depends on it
 
 
 @cache.memoize

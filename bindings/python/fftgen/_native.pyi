@@ -83,7 +83,7 @@ def choose_period(device: int, problem: str, warnings: list[str], /) -> _Integer
 
 # problem, schedule, batch, error, bound, seconds, trips, the peers' trips
 def measure(
-    tool: Literal["check", "bench", "tune"],
+    tool: Literal["check", "bench", "tune", "tune_periods"],
     device: int,
     problem: str,
     functions: _Functions,

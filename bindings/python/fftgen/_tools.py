@@ -31,14 +31,14 @@ class Options(TypedDict, total=False):
 
 
 def _measure(
-    tool: Literal["check", "bench", "tune"],
+    tool: Literal["check", "bench", "tune", "tune_periods"],
     problem: str,
     device: str | Device | None,
     budget: float,
     options: Options,
 ) -> Report:
     if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"{tool}() got an unexpected keyword argument {unknown.pop()!r}")
+        raise TypeError(f"got an unexpected keyword argument {unknown.pop()!r}")
     messages: list[str] = []
     facts = _native.measure(
         tool,
@@ -67,11 +67,21 @@ def bench(problem: str, device: str | Device | None = None, **options: Unpack[Op
 
 
 def tune(
-    problem: str, device: str | Device | None = None, budget: float = 0, **options: Unpack[Options]
+    problem: str,
+    device: str | Device | None = None,
+    budget: float = 0,
+    *,
+    try_periods: bool = False,
+    **options: Unpack[Options],
 ) -> Report:
-    """Searches for the fastest schedule for `budget` seconds, and records it as wisdom."""
+    """Searches for the fastest schedule for `budget` seconds, and records it as wisdom.
+
+    With `try_periods` it tunes a convolution at other periods too, each for that long. The report's
+    problem then has the fastest one.
+    """
+    tool: Literal["tune", "tune_periods"] = "tune_periods" if try_periods else "tune"
     try:
-        report = _measure("tune", problem, device, budget, options)
+        report = _measure(tool, problem, device, budget, options)
     except KeyboardInterrupt:  # the best so far was recorded
         cache.clear()
         raise

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, NoReturn, Self, get_args
 from mpi4py import MPI  # type: ignore[import-not-found, unused-ignore]
 
 from . import _devices, _native
+from ._errors import check_choice
 from ._forms import dense_form, dtype_of
 from ._locate import locate
 from ._places import Place
@@ -92,8 +93,7 @@ def _call(name: str, *arguments: object) -> None:
 
 
 def _choice(name: str, value: str, choices: object) -> int:
-    if value not in get_args(choices):
-        raise ValueError(f"{name} must be one of {get_args(choices)}, not {value!r}")
+    check_choice(name, value, choices)
     return get_args(choices).index(value)
 
 

@@ -28,6 +28,8 @@ static PyObject *report_facts(const fftgen_report *report) {
 static tool *tool_named(const char *name) {
     if (strcmp(name, "tune") == 0)
         return fftgen_tune;
+    if (strcmp(name, "tune_periods") == 0)
+        return fftgen_tune_periods;
     return strcmp(name, "bench") == 0 ? fftgen_bench : fftgen_check;
 }
 

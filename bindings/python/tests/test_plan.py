@@ -308,6 +308,17 @@ def test_tuning_records_wisdom_that_plans_then_follow(tmp_path):
 
 @brief
 @compiled
+def test_tuning_can_try_other_periods(tmp_path):
+    wisdom = tmp_path / "wisdom.txt"
+    report = fftgen.tune("conv 40 filter=3 batch=8", budget=0.01, try_periods=True, wisdom=wisdom)
+    entries = [line.split("\t") for line in wisdom.read_text().splitlines()[1:]]
+    trips = {entry[2]: float(entry[5]) for entry in entries}
+    assert len(trips) == 4
+    assert trips[report.problem.replace(" batch=8", "")] == min(trips.values())
+
+
+@brief
+@compiled
 def test_other_threads_run_during_a_search_and_can_interrupt_it(tmp_path):
     # A shell starts its background jobs with this signal ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
