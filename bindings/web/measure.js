@@ -4,7 +4,7 @@ import { planEntry } from "./fftgen/bundle.js";
 import { generateFor } from "./fftgen/generated.js";
 import { Plan } from "./fftgen/plan.js";
 import { planesOf, Staging } from "./fftgen/staging.js";
-import { refuseUnknown } from "./fftgen/support.js";
+import { checkDevice, refuseUnknown } from "./fftgen/support.js";
 import { Instance, requestOf } from "./fftgen/wasm.js";
 
 /** @import { PlanEntry } from "./fftgen/bundle.js" */
@@ -32,7 +32,7 @@ const LAPS = 5;
  *   startTrial: () => HostLaunch & {output: Region[]}) => Promise<T>} work
  */
 async function withPlan(device, problem, options, work) {
-  if (!device?.createComputePipelineAsync) throw new TypeError("the device must be a GPUDevice");
+  checkDevice(device);
   if (typeof problem !== "string") throw new TypeError("the problem must be a string");
   refuseUnknown("option", options, ["schedule", "functions", "extras"]);
   const { extras = {}, ...generating } = options;

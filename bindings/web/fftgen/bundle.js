@@ -1,5 +1,5 @@
 // Reads a bundle, and finds a problem's plan in it. docs/bundle-format.md describes the manifest.
-import { shapeFromProblem } from "./release_0_1.js";
+import { shapeFromProblem } from "./problem_shape.js";
 
 /**
  * The manifest. Every string that stands for a number is a formula.

@@ -5,7 +5,7 @@ import { evaluate } from "./formula.js";
 import { checkOverlaps } from "./overlap.js";
 import { callOf, callsOf, sizeRounds } from "./rounds.js";
 import { settle } from "./shape.js";
-import { integer, reachOf, refuseUnknown, roundUp, watched } from "./support.js";
+import { checkDevice, integer, reachOf, refuseUnknown, roundUp, watched } from "./support.js";
 import { runTyped, snapshot } from "./typed.js";
 
 /** @import { Arrays, Buffers, Place } from "./arrays.js" */
@@ -81,7 +81,7 @@ export class Plan {
    * @returns {Promise<Plan>}
    */
   static async create(device, source, second, options = {}) {
-    if (!device?.createComputePipelineAsync) throw new TypeError("the device must be a GPUDevice");
+    checkDevice(device);
     if (source instanceof Bundle) {
       refuseUnknown("option", options, ["workspaceLimit"]);
       return await Plan.#compiled(device, source, /** @type {string} */ (second), limitIn(options));

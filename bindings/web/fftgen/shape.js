@@ -1,7 +1,7 @@
 // A launch's shape: its batch count and the value of each `?`. The generator has checked all else.
 // The rules for layouts are those of format/problem/check.c.
 import { evaluate } from "./formula.js";
-import { integer, refuseUnknown } from "./support.js";
+import { checkExtras, integer, refuseUnknown } from "./support.js";
 
 /** @import { LateArgument, PlanEntry } from "./bundle.js" */
 /** @import { Values } from "./formula.js" */
@@ -118,9 +118,7 @@ export function settle(entry, launch) {
   }
   refuseUnknown("key", launch, [...Object.keys(planes), "workspace", "batch", "scale", "extras"]);
   const { batch, extras = {} } = launch;
-  if (Object.prototype.toString.call(extras) !== "[object Object]") {
-    throw new TypeError("the extras must be an object, with a key for each");
-  }
+  checkExtras(extras);
   const count = integer("the batch", batch ?? shape.batch, 0);
   const values = { count, ...takeArguments(entry, extras) };
   refuseUnknown("extra", extras, [...shape.arguments, ...declared].map(({ name }) => name));

@@ -1,5 +1,5 @@
 // Gives a launch buffers of its own, for data that lies on the host.
-import { roundUp, watched } from "./support.js";
+import { checkExtras, roundUp, watched } from "./support.js";
 
 /** @import { Place } from "./arrays.js" */
 /** @import { PlanEntry } from "./bundle.js" */
@@ -24,9 +24,7 @@ export const planesOf = ({ planes }, side) =>
 
 /** The part of a launch that `span` takes, which leaves out the arrays among its extras. */
 export function shapeOf(/** @type {Omit<HostLaunch, "input">} */ { batch, extras = {} }) {
-  if (Object.prototype.toString.call(extras) !== "[object Object]") {
-    throw new TypeError("the extras must be an object, with a key for each");
-  }
+  checkExtras(extras);
   const numbers = Object.entries(extras).filter(([, value]) => typeof value === "number");
   return { batch, extras: /** @type {Record<string, number>} */ (Object.fromEntries(numbers)) };
 }

@@ -12,6 +12,21 @@ export function integer(name, value, least = -Infinity) {
   return value;
 }
 
+/** @type {(value: unknown) => boolean} False for a Map or an array, whose entries would be missed. */
+export const isPlainObject = (value) => Object.prototype.toString.call(value) === "[object Object]";
+
+/** @type {(extras: unknown) => void} */
+export function checkExtras(extras) {
+  if (!isPlainObject(extras)) {
+    throw new TypeError("the extras must be an object, with a key for each");
+  }
+}
+
+/** @type {(device: GPUDevice) => void} */
+export function checkDevice(device) {
+  if (!device?.createComputePipelineAsync) throw new TypeError("the device must be a GPUDevice");
+}
+
 /** @type {(what: string, object: object, known: string[]) => void} */
 export function refuseUnknown(what, object, known) {
   const key = Object.entries(object).find(([k, v]) => v !== undefined && !known.includes(k))?.[0];

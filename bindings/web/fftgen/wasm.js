@@ -1,5 +1,5 @@
 // Runs generator.wasm, which is fftgen's C and Lua. wasm/entry.h describes requests and answers.
-import { refuseUnknown } from "./support.js";
+import { isPlainObject, refuseUnknown } from "./support.js";
 
 /**
  * @typedef {{at: number, bytes: number}} Region Bytes of the module's memory.
@@ -130,8 +130,10 @@ export function requestOf(problems, options) {
   if (schedule !== undefined && typeof schedule !== "string") {
     throw new TypeError("the schedule must be a string");
   }
-  const isPlain = Object.prototype.toString.call(functions) === "[object Object]";
-  if (!isPlain || Object.values(functions).some((source) => typeof source !== "string")) {
+  if (
+    !isPlainObject(functions) ||
+    Object.values(functions).some((source) => typeof source !== "string")
+  ) {
     throw new TypeError("the functions must be an object, with a Lua text for each name");
   }
   return {

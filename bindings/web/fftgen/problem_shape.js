@@ -1,5 +1,5 @@
-// Bundles of release 0.1 have no `shape` in their plans. This makes one from the canonical text of
-// the problem, as that release wrote it. Nothing else in the module reads a problem's words.
+// Works out a plan's `shape` from its problem's canonical text, for a manifest that has none, as
+// those of release 0.1 do. It knows that release's words. Nothing else in the module parses them.
 
 /** @import { DimensionEntry, LateArgument, PlanEntry, ShapeEntry } from "./bundle.js" */
 
