@@ -19,10 +19,6 @@ fftgen_status exact_allocate(int64_t count, exact **array) {
     return FFTGEN_OK;
 }
 
-static exact times(exact a, exact b) {
-    return (exact){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
 fftgen_status dft_axes(exact *data, int64_t count, int rank, const int64_t *shape, int sign) {
     int64_t inner = shape_points(rank, shape);
     for (int axis = 0; axis < rank; axis++) {

@@ -22,10 +22,6 @@ static exact minus(exact a, exact b) {
     return (exact){a.re - b.re, a.im - b.im};
 }
 
-static exact times(exact a, exact b) {
-    return (exact){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
 static exact *allocate(int64_t count) {
     return calloc((size_t)count, sizeof(exact));
 }

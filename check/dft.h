@@ -9,6 +9,10 @@ typedef struct {
     long double im;
 } exact;
 
+static inline exact times(exact a, exact b) {
+    return (exact){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
 static inline double square(long double value) {
     return (double)value * (double)value;
 }

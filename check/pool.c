@@ -13,8 +13,7 @@ fftgen_status pool_reserve(buffer_pool *self, int slot, int64_t bytes, bool *rep
     fftgen_buffer *buffer = &self->slots[slot];
     if (buffer->handle && buffer->bytes >= bytes)
         return FFTGEN_OK;
-    if (buffer->handle)
-        fftgen_buffer_destroy(self->device, *buffer);
+    fftgen_buffer_destroy(self->device, *buffer);
     *buffer = (fftgen_buffer){0};
     *replaced = true;
     /* Some room to spare saves allocating again for each slightly larger problem of a list. */
@@ -70,8 +69,7 @@ fftgen_status pool_tile(buffer_pool *self, fftgen_buffer to, int64_t bytes, cons
 
 void pool_free(buffer_pool *self) {
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        if (self->slots[slot].handle)
-            fftgen_buffer_destroy(self->device, self->slots[slot]);
+        fftgen_buffer_destroy(self->device, self->slots[slot]);
         self->slots[slot] = (fftgen_buffer){0};
     }
 }

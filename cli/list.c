@@ -100,7 +100,7 @@ static fftgen_status read_operands(const arguments *given, problem_list *self) {
     for (int i = 0; i < given->operand_count; i++) {
         char words[FFTGEN_PROBLEM_BYTES];
         arguments_problem(given, &given->operands[i], 1, words);
-        fftgen_status status = add_row(self, words, "", 0);
+        fftgen_status status = add_row(self, words, "", (size_t)i + 1);
         if (status != FFTGEN_OK)
             return error_set(status, "%s: %s", given->operands[i], fftgen_error());
     }

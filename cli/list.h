@@ -8,7 +8,7 @@ typedef struct {
     char *words; /* as the user wrote them */
     char *canonical;
     char *class_name; /* empty unless the list is a table with that column */
-    size_t line;
+    size_t line;      /* in the file, or else its place among the operands */
     bool is_deferred; /* for the command to set */
 } list_row;
 

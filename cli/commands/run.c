@@ -35,7 +35,6 @@ typedef struct {
 } run_state;
 
 static fftgen_status read_axes(const char *list, run_request *self) {
-    enum { MOST_AXES = FFTGEN_MOST_DIMS - 1 };
     int rank = self->input.rank;
     for (const char *at = list; at; at = *at ? at + 1 : NULL) {
         char *end = NULL;

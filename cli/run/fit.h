@@ -4,17 +4,19 @@
 
 #include "cli/run/task.h"
 
+#define MOST_AXES (FFTGEN_MOST_DIMS - 1)
+
 /* What the user gave. */
 typedef struct {
     word_set words;
     bool has_text; /* some of the words came as text, and not as flags */
     bool is_general;
     bool has_bundle;
-    int axes[FFTGEN_MOST_DIMS]; /* of the input, from 0 */
-    int axis_count;             /* 0 without --axes */
-    array input;                /* with at least as many axes as the filter */
-    const array *filter;        /* NULL if there is none */
-    const array *spectrum;      /* likewise; it is given in place of the filter */
+    int axes[MOST_AXES];   /* of the input, from 0 */
+    int axis_count;        /* 0 without --axes */
+    array input;           /* with at least as many axes as the filter */
+    const array *filter;   /* NULL if there is none */
+    const array *spectrum; /* likewise; it is given in place of the filter */
 } run_request;
 
 typedef struct {

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define MOST_AXES (FFTGEN_MOST_DIMS - 1)
-
 void infer_norm(word_set *words) {
     if (!word_set_says(words, "kind", "conv") && !word_set_says(words, "kind", "corr") &&
         !word_set_get(words, "filter"))

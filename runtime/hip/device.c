@@ -1,6 +1,7 @@
 /* Describing, opening and closing HIP devices, and checking their addresses. */
 #include "runtime/hip/as_cuda.h"
 
+#include "format/support/numbers.h"
 #include "runtime/cuda/ledger.h"
 
 #include <stdio.h>
@@ -57,7 +58,7 @@ static fftgen_status read_profile(int id, fftgen_profile *profile) {
              version / 100000 % 100);
     /* Several cards share a name such as "AMD Radeon Graphics", and wisdom is kept by the name. */
     snprintf(profile->name, sizeof profile->name, "%.96s (%.*s)", properties.name,
-             (int)strcspn(properties.gcnArchName, ":") % 24, properties.gcnArchName);
+             (int)least((int64_t)strcspn(properties.gcnArchName, ":"), 23), properties.gcnArchName);
     return FFTGEN_OK;
 }
 

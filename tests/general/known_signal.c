@@ -15,10 +15,6 @@ static exact root(int64_t k, int64_t n) {
     return (exact){cosl(angle), sinl(angle)};
 }
 
-static exact times(exact a, exact b) {
-    return (exact){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
 static void add(exact *to, exact value) {
     to->re += value.re;
     to->im += value.im;
