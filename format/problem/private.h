@@ -7,7 +7,6 @@
 
 /* No number, product or span in bytes may reach this, so that two of them can still be added. */
 #define PROBLEM_HUGE (INT64_C(1) << 62)
-#define PROBLEM_SIGNAL_BITS 56 /* a signal has at most 2^this samples */
 
 /* In the order of their enumerations; each ends with NULL. */
 extern const char *const problem_kind_names[];

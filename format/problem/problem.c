@@ -18,6 +18,10 @@ const char *problem_sum_name(problem_sum sum) {
     return problem_sum_names[sum];
 }
 
+const char *problem_padding_name(problem_padding padding) {
+    return problem_padding_names[padding];
+}
+
 const char *scalar_name(scalar_type type) {
     return problem_type_names[type];
 }

@@ -7,6 +7,7 @@
 
 #define PROBLEM_DIMS 8 /* transformed and batch together, as written */
 #define PROBLEM_LONGEST (INT64_C(1) << 30)
+#define PROBLEM_SIGNAL_BITS 56 /* a signal has at most 2^this samples */
 #define PROBLEM_LATE INT64_MIN /* a stride or batch extent written `?` */
 
 #define PROBLEM_FUNCTIONS_BYTES 512
@@ -191,6 +192,7 @@ void problem_stride_name(const problem *self, const problem_side *side, int dim,
 bool problem_argument(const problem *bound, const char *name, int64_t *value);
 
 const char *problem_sum_name(problem_sum sum);
+const char *problem_padding_name(problem_padding padding);
 problem_kind problem_axis_kind(const problem *self, int axis);
 /* As it is written, or "r2r" if the axes differ. */
 const char *problem_kind_name(const problem *self);

@@ -109,13 +109,13 @@ static void set_filter(lua_State *lua, const problem *task) {
 }
 
 static void set_frames(lua_State *lua, const problem_frames *frames) {
-    static const char *const paddings[] = {"none", "zeros", "reflect"};
     lua_newtable(lua);
     push_number(lua, frames->signal);
     lua_setfield(lua, -2, "signal");
+    set_integer(lua, "longest_signal", INT64_C(1) << PROBLEM_SIGNAL_BITS);
     set_integer(lua, "hop", frames->hop);
     set_integer(lua, "lead", frames->lead);
-    set_string(lua, "padding", paddings[frames->padding]);
+    set_string(lua, "padding", problem_padding_name(frames->padding));
     lua_setfield(lua, -2, "frames");
 }
 

@@ -3,18 +3,16 @@ local ir = require("ir")
 
 ---@class Frames
 ---@field signal integer|false its samples, unless the launch gives them
+---@field longest_signal integer the most that a launch may give
 ---@field hop integer
 ---@field lead integer the samples of padding before the signal
 ---@field padding "none"|"zeros"|"reflect"
 
 local frames = {}
 
---- The parser and the launch refuse more: see PROBLEM_SIGNAL_BITS in format/problem/private.h.
-local LONGEST_SIGNAL = 1 << 56
-
 ---@param self Frames
 ---@return Value
-function frames.signal(self) return self.signal or ir.argument("signal", 1, LONGEST_SIGNAL) end
+function frames.signal(self) return self.signal or ir.argument("signal", 1, self.longest_signal) end
 
 --- The sample at a place in a frame, and whether there is one.
 ---@param self Frames
