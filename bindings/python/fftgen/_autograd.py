@@ -36,6 +36,15 @@ def is_recorded(torch: Any, x: Any) -> bool:
     return torch.compiler.is_compiling() or bool(_recorder(torch, x)) or _is_wrapper(torch, x)
 
 
+def is_idle(torch: Any) -> bool:
+    """If so, the class of a tensor, its dispatch keys and `requires_grad` decide `is_recorded`."""
+    return not (
+        torch.compiler.is_dynamo_compiling()
+        or torch._C._len_torch_dispatch_stack()
+        or torch.autograd.forward_ad._current_level >= 0
+    )
+
+
 def needs_operators(x: object, other: object = None) -> bool:
     """The same for an input of any kind, and a filter or a window."""
     torch = sys.modules.get("torch")

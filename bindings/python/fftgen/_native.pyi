@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 _Profile: TypeAlias = tuple[str, str, str, bool, bool, int]
 _Integers: TypeAlias = tuple[int, ...]
 _Functions: TypeAlias = tuple[tuple[str, str], ...]
-# A buffer is None, a DLPack capsule, or a pair of an allocation and an offset in bytes.
+# A buffer is None, a DLPack capsule, a pair of an allocation and an offset in bytes, or a pair of an
+# address and the number of bytes from there on.
 _Buffer: TypeAlias = object
 # A value is an int, a float or a buffer.
 _Extras: TypeAlias = tuple[tuple[str, object], ...]

@@ -289,12 +289,45 @@ class Torch(Cuda):
     def operand(self, array: Array) -> Operand:
         return self._export(array)
 
+    def _maker(self, form: Form) -> Callable[[], Array]:
+        dtype, shape, strides = getattr(self.torch, form.dtype), form.shape, form.strides
+        quick, current = self._quick_empty, self._current_device
+
+        def make() -> Array:
+            if quick and current and current() == self.index:
+                return quick(shape, strides, dtype)
+            return self.torch.empty_strided(shape, strides, dtype=dtype, device=self._home)
+
+        return make
+
     def empty(self, form: Form) -> Array:
-        dtype, shape, strides = form
-        torch = self.torch
-        if self._quick_empty and self._current_device and self._current_device() == self.index:
-            return self._quick_empty(shape, strides, getattr(torch, dtype))
-        return torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=self._home)
+        return self._maker(form)()
+
+    def prepared(self, launch: Launch, source: Form) -> Callable[..., Array]:
+        """`empty` and `run` for the calls that have no time to spare: a function of a tensor of this
+        form and of any extras, which gives a new tensor. No stride in PyTorch is negative, so a
+        tensor's bytes start at its address."""
+        plan, items, scale, late, needed, form, _ = launch
+        new_result, new_workspace = self._maker(form), needed and self._maker(needed)
+        read, written, spare = source.span()[1], form.span()[1], needed and needed.span()[1]
+        raw_stream, index = self._raw_stream, self.index
+
+        def run(x: Array, extras: Extras = ()) -> Array:
+            result = new_result()
+            workspace: Array = new_workspace and new_workspace()
+            _native.execute(
+                plan,
+                raw_stream(index),
+                items,
+                scale,
+                late + extras,
+                spare and (workspace.data_ptr(), spare),
+                (x.data_ptr(), read),
+                (result.data_ptr(), written),
+            )
+            return result
+
+        return run
 
     def receive(self, array: NDArray[Any]) -> Array:
         return self.torch.from_numpy(array.copy()).to(self._home)

@@ -1,17 +1,17 @@
 """From an array and the arguments of an `fftgen.fft` function to launches, and running those."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._autograd import is_recorded
+from ._autograd import is_idle, needs_operators
 from ._cache import cache
 from ._forms import Form, dense_form, dtype_of, normal_axis
 from ._kernels import Kernels, kernels
 from ._locate import locate, locate_output
-from ._places import Launch, Place, torch_place
+from ._places import Launch, Place, Torch, torch_place
 from ._plan import launch_of
 from ._problems import (
     MOST_DIMENSIONS,
@@ -23,6 +23,7 @@ from ._problems import (
     logical_points,
     norm_power,
 )
+from ._repeats import can_repeat, likeness, repeats
 from ._types import Array
 
 WHOLE = -1  # as a length: the input's own
@@ -277,21 +278,34 @@ def _unchanged(x: Array, out: Array) -> Array:
     return place.deliver(array, out)
 
 
+def _prepared(place: Torch, x: Array, request: Request) -> Callable[[Array], Array]:
+    """`transform_in` for any tensor like this one."""
+    source = place.form(x)
+    launches = _launches(place, source, request, None, False, kernels())
+    if len(launches) == 1 and not _overwrites(place, request):
+        return place.prepared(launches[0], source)
+    return lambda each: transform_in(place, each, request)
+
+
 def transform(x: Array, request: Request, out: Array = None) -> Array:
+    torch: Any = sys.modules.get("torch")
+    if out is None and type(x) is getattr(torch, "Tensor", None) and is_idle(torch):
+        known = repeats(request, x.shape, kernels())
+        for is_like, run in known:
+            if is_like(x):
+                return run(x)
+        if request.axes and can_repeat(torch, x, known):
+            run = _prepared(torch_place(torch, x.get_device()), x, request)
+            known.append((likeness(torch, x), run))
+            return run(x)
     if isinstance(out, tuple) and len(out) == 1:  # as NumPy's ufuncs take it
         (out,) = out
     if not request.axes:
         return _unchanged(x, out)
-    torch: Any = sys.modules.get("torch")
-    is_tensor = isinstance(x, getattr(torch, "Tensor", ()))
-    if is_tensor and out is None:
-        if is_recorded(torch, x):
-            from .torch import _numpy_style
+    if out is None and needs_operators(x):
+        from .torch import _numpy_style
 
-            return _numpy_style.transform(x, request)
-        # The usual tensor needs no more of `locate`, and a small call has no time to spare.
-        if x.is_cuda and x.layout is torch.strided and not (x.is_conj() or x.is_neg()):
-            return transform_in(torch_place(torch, x.get_device()), x, request)
+        return _numpy_style.transform(x, request)
     place, array = locate(x)
     if out is None:
         return place.restore(transform_in(place, array, request))

@@ -73,10 +73,20 @@ static PyObject *transfer(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
+static bool is_address_and_size(PyObject *operand) {
+    return PyTuple_CheckExact(operand) && PyTuple_Size(operand) == 2 &&
+           PyLong_CheckExact(PyTuple_GetItem(operand, 0));
+}
+
 int to_buffer(PyObject *operand, void *buffer) {
     allocation place = {0};
     if (PyCapsule_CheckExact(operand))
         return dlpack_buffer(operand, buffer);
+    if (is_address_and_size(operand)) {
+        fftgen_buffer *given = buffer;
+        *given = (fftgen_buffer){.bytes = PyLong_AsLongLong(PyTuple_GetItem(operand, 1))};
+        return !PyErr_Occurred() && to_address(PyTuple_GetItem(operand, 0), (void *)&given->handle);
+    }
     if (operand != Py_None && !to_place(operand, &place))
         return 0;
     *(fftgen_buffer *)buffer = place.buffer;
@@ -124,26 +134,41 @@ static fftgen_status enqueue(const fftgen_plan *plan, const fftgen_launch *launc
     return fftgen_execute(plan, launch);
 }
 
-static PyObject *execute(PyObject *Py_UNUSED(module), PyObject *arguments) {
+/* Reads the arguments of `execute` that follow the stream, more quickly than a format would. */
+static bool read_launch(PyObject *const *arguments, Py_ssize_t count, extra_list *extras,
+                        fftgen_launch *launch) {
+    fftgen_buffer *buffers[] = {&launch->workspace, &launch->in, &launch->out, &launch->in_imag,
+                                &launch->out_imag};
+    launch->batch = PyLong_AsLongLong(arguments[0]);
+    if (PyErr_Occurred())
+        return false;
+    launch->scale = PyFloat_AsDouble(arguments[1]);
+    if (PyErr_Occurred() || !to_extras(arguments[2], extras))
+        return false;
+    launch->extras = extras->items;
+    launch->extra_count = extras->count;
+    for (Py_ssize_t i = 3; i < count; i++) {
+        if (!to_buffer(arguments[i], buffers[i - 3]))
+            return false;
+    }
+    return true;
+}
+
+static PyObject *execute(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                         Py_ssize_t count) {
+    if (count < 8 || count > 10)
+        return PyErr_Format(PyExc_TypeError, "execute takes 8 to 10 arguments, not %zd", count);
     fftgen_launch launch = FFTGEN_LAUNCH_INIT;
-    PyObject *capsule = NULL;
-    PyObject *queue = NULL;
     fftgen_plan *plan = NULL;
     void *stream = NULL;
-    long long count = 0;
+    bool has_stream = arguments[1] != Py_None;
     extra_list extras;
-    if (!PyArg_ParseTuple(arguments, "OOLdO&O&O&O&|O&O&", &capsule, &queue, &count, &launch.scale,
-                          to_extras, &extras, to_buffer, &launch.workspace, to_buffer, &launch.in,
-                          to_buffer, &launch.out, to_buffer, &launch.in_imag, to_buffer,
-                          &launch.out_imag) ||
-        !to_plan(capsule, (void *)&plan) ||
-        (queue != Py_None && !to_address(queue, (void *)&stream)))
+    if (!to_plan(arguments[0], (void *)&plan) ||
+        (has_stream && !to_address(arguments[1], (void *)&stream)) ||
+        !read_launch(arguments + 2, count - 2, &extras, &launch))
         return NULL;
-    launch.batch = count;
-    launch.extras = extras.items;
-    launch.extra_count = extras.count;
     PyThreadState *state = NULL;
-    if (!CALL_UNLOCKED(state, enqueue(plan, &launch, queue != Py_None, stream)))
+    if (!CALL_UNLOCKED(state, enqueue(plan, &launch, has_stream, stream)))
         return NULL;
     Py_RETURN_NONE;
 }
@@ -174,6 +199,9 @@ static PyObject *graph_exists(PyObject *Py_UNUSED(module), PyObject *arguments) 
 }
 
 PyMethodDef launch_methods[] = {
-    {"allocate", allocate, METH_VARARGS, NULL},         {"transfer", transfer, METH_VARARGS, NULL},
-    {"execute", execute, METH_VARARGS, NULL},           {"capture", capture, METH_VARARGS, NULL},
-    {"graph_exists", graph_exists, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
+    {"allocate", allocate, METH_VARARGS, NULL},
+    {"transfer", transfer, METH_VARARGS, NULL},
+    {"execute", (PyCFunction)(void (*)(void))execute, METH_FASTCALL, NULL},
+    {"capture", capture, METH_VARARGS, NULL},
+    {"graph_exists", graph_exists, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL}};

@@ -28,7 +28,7 @@ void collect_warning(void *list, const char *message);
 /* Converters for PyArg_ParseTuple's "O&". */
 int to_address(PyObject *number, void *address);
 int to_plan(PyObject *capsule, void *plan);
-/* From None, a DLPack capsule, or a pair of an allocation and an offset, to a fftgen_buffer. */
+/* From any `_Buffer` of _native.pyi to a fftgen_buffer. */
 int to_buffer(PyObject *operand, void *buffer);
 /* From a tuple of (name, value) to an extra_list, which borrows the names. */
 int to_extras(PyObject *pairs, void *list);

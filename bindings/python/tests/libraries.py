@@ -6,6 +6,7 @@ tensors on the CPU pass for CUDA ones.
 
 import contextlib
 import ctypes
+import importlib
 import sys
 import types
 
@@ -114,7 +115,8 @@ class Torch:
             monkeypatch.setattr(place, "_raw_stream", lambda index: 0)
             monkeypatch.setattr(place, "wait", lambda: None)
             monkeypatch.setattr(place, "_quick_empty", None)
-            for module in (_locate, _transforms):
+            operators = importlib.import_module("fftgen.torch._tensors")
+            for module in (_locate, _transforms, operators):
                 monkeypatch.setattr(module, "torch_place", lambda torch, index: place)
             monkeypatch.setattr(torch.Tensor, "is_cuda", True, raising=False)
         elif not torch.cuda.is_available():

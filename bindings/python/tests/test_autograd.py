@@ -145,6 +145,22 @@ def test_a_tensor_with_no_values_gets_a_shape_or_is_refused():
         fftgen.Filter(fake)
 
 
+@pytest.mark.parametrize("recorder", [name for name in RECORDERS if name != "jit.trace"])
+def test_a_recorded_call_does_not_repeat_a_plain_one(torch_gpu, recorder):
+    fft.rfft(torch_gpu.put(SIGNAL))
+    with torch.no_grad():
+        fft.rfft(torch_gpu.put(SIGNAL).requires_grad_())
+    ours, theirs = (RECORDERS[recorder](f.rfft, torch_gpu.put(SIGNAL)) for f in (fft, torch.fft))
+    assert_close(torch_gpu.get(ours), torch_gpu.get(theirs))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_trace_is_refused_after_a_plain_call(torch_gpu):
+    fft.rfft(torch_gpu.put(SIGNAL))
+    with pytest.raises(RuntimeError, match="cannot show this call to torch.jit.trace"):
+        RECORDERS["jit.trace"](fft.rfft, torch_gpu.put(SIGNAL))
+
+
 def test_plain_tensors_run_beside_dual_ones_and_under_other_modes(torch_gpu):
     from torch.utils.flop_counter import FlopCounterMode
 

@@ -1,6 +1,7 @@
 """CuPy and PyTorch arrays: strides, outputs, streams and allocators."""
 
 import ctypes
+import itertools
 import os
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import scipy.signal
 import fftgen
 from accuracy import assert_close, uniform
 from fftgen import _places, fft
-from libraries import MockArray
+from libraries import MockArray, is_interpreted
 
 pytestmark = pytest.mark.brief
 on_hardware = pytest.mark.compiled
@@ -171,6 +172,32 @@ def test_views_that_dlpack_cannot_describe(torch_gpu, kernels):
     assert_close(get(fft.fft(x[:1].expand(8, 32))), np.fft.fft(host[[0] * 8]))
     halves = x.real.bfloat16()
     assert_close(get(fft.rfft(halves)), np.fft.rfft(get(halves.float())))
+
+
+def test_only_a_call_that_is_just_like_an_earlier_one_repeats_it(torch_gpu, monkeypatch):
+    host = uniform((8, 8), np.complex64)
+    x, get = torch_gpu.put(host), torch_gpu.get
+    tensors = [x, x.conj(), x.T, x.real, x.conj().imag, x.imag, x.real.double(), x[:1].expand(8, 8)]
+    calls = [{}, {"n": 4}, {"axis": 0}, {"norm": "ortho"}]
+    for _ in range(2):
+        for each, options in itertools.product(tensors, calls):
+            values = get(each.resolve_neg())
+            assert_close(get(fft.fft(each, **options)), scipy.fft.fft(values, **options))
+    monkeypatch.delattr(_places.Place, "form")
+    monkeypatch.delattr(_places.Torch, "operand")
+    assert_close(get(fft.fft(x * 2)), np.fft.fft(host * 2))
+
+
+def test_a_repeated_call_brings_a_workspace_and_keeps_no_plan(torch_gpu):
+    host = uniform((2, 3**10 // 2 + 1), np.complex64)  # too long to stay on chip
+    fftgen.cache.clear()
+    for _ in range(2):
+        result = fft.irfft(torch_gpu.put(host), 3**10)
+        assert_close(torch_gpu.get(result), np.fft.irfft(host, 3**10))
+        if is_interpreted():
+            assert ctypes.c_int.in_dll(ctypes.CDLL(None), "interpreted_had_workspace").value
+        assert len(fftgen.cache.plans()) == 1
+        fftgen.cache.clear()
 
 
 def test_other_gpu_arrays_are_refused():

@@ -1,8 +1,9 @@
 """Running a recipe: from the forms of its tensors to a problem, and from that to a launch."""
 
+import functools
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -12,7 +13,7 @@ from .._cache import cache
 from .._errors import UnsupportedProblemError
 from .._forms import SCALARS, Form, dense_form, dtype_of, stretched
 from .._kernels import Kernels, kernels
-from .._places import Launch, Place
+from .._places import Extras, Launch, Place, Torch
 from .._plan import launch_of
 from .._problems import MOST_DIMENSIONS, batch_of, has_general_kernels, joined, layout_words
 from ._lua import Functions, operand_name
@@ -24,22 +25,14 @@ from ._tensors import name_of, operand_of, place_of
 RecipeKey = Recipe | tuple[str, tuple[Size, ...]]
 # A tensor's type, shape and strides, as they are quickest to get and to compare.
 _Layout = tuple[torch.dtype, tuple[int, ...], tuple[int, ...]]
+# From a recipe's input and operands, which have the layouts that it was planned for, to its result.
+_Work = Callable[[Tensor, Sequence[Tensor]], Tensor]
 
 
 class _Extra(NamedTuple):
     name: str
     operand: int
     converted: Form | None  # what the operand must first be copied to
-
-
-class _Fused(NamedTuple):
-    launch: Launch
-    extras: tuple[_Extra, ...]
-
-
-class _Stepwise(NamedTuple):
-    recipe: Recipe
-    kernels: Kernels
 
 
 def _window_text(window: Window) -> str:
@@ -127,18 +120,18 @@ class _Planner:
             words.append("out-real")
         return " ".join(words)
 
-    def plan(self, place: Place, setting: Kernels) -> _Fused | _Stepwise:
+    def plan(self, place: Place, setting: Kernels) -> _Work:
         recipe, source, result = self._recipe, self._source, self._result
         batch = batch_of(source, result, self._batch)
         if (
             0 in source.shape + result.shape
             or max(len(batch), 1) + len(self._axes) > MOST_DIMENSIONS
         ):
-            return _Stepwise(recipe, setting)
+            return functools.partial(run_stepwise, recipe, setting)
         layout, items = layout_words(source, result, batch, self._axes, self._channels > 1)
         words = f"{self._transform_words()} {layout}"
         if self._is_left_to_general_kernels(place, words, setting):
-            return _Stepwise(recipe, "general")
+            return functools.partial(run_stepwise, recipe, "general")
         functions = Functions(recipe, self._operands, result.shape, self._batch, self._axes)
         problem = f"{words} {self._side_words()} {functions.words()}"
         try:
@@ -147,7 +140,7 @@ class _Planner:
             if not functions.sources:
                 raise
             warnings.warn(f"fftgen runs '{problem}' unfused: {error}", RuntimeWarning, stacklevel=2)
-            return _Stepwise(recipe, setting)
+            return functools.partial(run_stepwise, recipe, setting)
         names = {index: operand_name(index) for index in sorted(functions.operands)}
         if recipe.is_convolution:
             names[0] = "spectrum"
@@ -156,16 +149,7 @@ class _Planner:
         )
         launch = launch_of(plan, items, result, recipe.scale())
         launch = launch._replace(late=tuple(functions.variables.items()))
-        return _Fused(launch, tuple(extras))
-
-
-@cache.memoize
-def _plan(place: Place, key: RecipeKey, setting: Kernels, *layouts: _Layout) -> _Fused | _Stepwise:
-    recipe = key if isinstance(key, Recipe) else decode(*key)
-    source, *operands = (
-        Form(name_of(dtype), tuple(shape), steps) for dtype, shape, steps in layouts
-    )
-    return _Planner(recipe, source, operands).plan(place, setting)
+        return _launching(place, launch, source, tuple(extras))
 
 
 def _new_beside(x: Tensor, form: Form) -> Tensor:
@@ -176,18 +160,39 @@ def _converted(x: Tensor, form: Form | None) -> Tensor:
     return x if form is None else _new_beside(x, form).copy_(x)
 
 
-def run(key: RecipeKey, x: Tensor, operands: Sequence[Tensor] = ()) -> Tensor:
-    """A new tensor with the recipe's result."""
-    place = place_of(x)
-    layouts = [(each.dtype, each.shape, each.stride()) for each in (x, *operands)]
-    work = _plan(place, key, kernels(), *layouts)
-    if isinstance(work, _Stepwise):
-        return run_stepwise(work.recipe, work.kernels, x, operands)
-    launch, extras = work
-    values = tuple(
-        (name, operand_of(place, _converted(operands[index], form))) for name, index, form in extras
-    )
-    # The host's place makes NumPy's arrays, which lack some of the types.
-    result = _new_beside(x, launch.result) if place.is_host else place.empty(launch.result)
+def _through_the_host(place: Place, launch: Launch, x: Tensor, values: Extras) -> Tensor:
+    result = _new_beside(x, launch.result)  # the place makes NumPy's arrays, which lack some types
     place.run(launch, values, operand_of(place, x), operand_of(place, result))
     return result
+
+
+def _launching(place: Place, launch: Launch, source: Form, extras: Sequence[_Extra]) -> _Work:
+    start: Callable[[Tensor, Extras], Tensor] = (
+        place.prepared(launch, source)
+        if isinstance(place, Torch)
+        else functools.partial(_through_the_host, place, launch)
+    )
+
+    def work(x: Tensor, operands: Sequence[Tensor]) -> Tensor:
+        values = [
+            (name, operand_of(place, _converted(operands[index], form)))
+            for name, index, form in extras
+        ]
+        return start(x, tuple(values))
+
+    return work
+
+
+@cache.memoize
+def _plan(place: Place, key: RecipeKey, setting: Kernels, *layouts: _Layout) -> _Work:
+    recipe = key if isinstance(key, Recipe) else decode(*key)
+    source, *operands = (
+        Form(name_of(dtype), tuple(shape), steps) for dtype, shape, steps in layouts
+    )
+    return _Planner(recipe, source, operands).plan(place, setting)
+
+
+def run(key: RecipeKey, x: Tensor, operands: Sequence[Tensor] = ()) -> Tensor:
+    """A new tensor with the recipe's result."""
+    layouts = [(each.dtype, each.shape, each.stride()) for each in (x, *operands)]
+    return _plan(place_of(x), key, kernels(), *layouts)(x, operands)
