@@ -144,21 +144,29 @@ def measure(job: Job, calls: list[Call]) -> tuple[float, bool]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mode", default="default", help="of torch.compile, for both backends")
-    mode = parser.parse_args().mode
+    parser.add_argument(
+        "--job",
+        type=int,
+        action="append",
+        choices=range(1, len(JOBS) + 1),
+        help="a row of the table to run, counted from 1. The default is all of them",
+    )
+    arguments = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("PyTorch finds no CUDA device")
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
     print("| job | eager, ms | Inductor | fftgen | times as fast | eager, MiB | fftgen |")
     print("| --- " * 7 + "|")
     missed, speed_ups = [], []
-    for job in JOBS:
+    for job in [JOBS[row - 1] for row in arguments.job] if arguments.job else JOBS:
         torch.compiler.reset()
-        speed_up, is_met = measure(job, prepare(job, mode))
+        speed_up, is_met = measure(job, prepare(job, arguments.mode))
         speed_ups += [] if job.training_aim else [speed_up]
         missed += [] if is_met else [job.title]
-    mean = statistics.geometric_mean(speed_ups)
-    print(f"\nThe geometric mean of the jobs is {mean:.2f} times as fast.")
-    missed += [] if mean >= MEAN_SPEED_UP else ["the mean"]
+    if not arguments.job:
+        mean = statistics.geometric_mean(speed_ups)
+        print(f"\nThe geometric mean of the jobs is {mean:.2f} times as fast.")
+        missed += [] if mean >= MEAN_SPEED_UP else ["the mean"]
     if missed:
         sys.exit(f"these miss their aims: {'; '.join(missed)}")
 
