@@ -73,6 +73,23 @@ FROM_REAL = [
     ("{v}.clamp(-0.75, 1.25)", False),
     ("{v}.cos()", False),
 ]
+# Work on complex tensors that no transform takes in. Most of it is rewritten on real parts.
+MIXING = [
+    'torch.einsum("bij,ik->bkj", {v}, c[0, : {v}.shape[1], :5]) / 4',
+    'torch.einsum("bij,ikj->bkj", {v}, c.permute(1, 0, 2)[: {v}.shape[1], :, : {v}.shape[2]].conj())',
+    "{v} @ {v}.mH / 8",
+    "{v} @ c[1, : {v}.shape[2], :6] / 4",
+    "{v} - {v}.sum(1, keepdim=True) / 8",
+    "{v} + {v}[0].conj()",
+    "torch.cat([{v}[:, 1:], -{v}[:, :2].conj(), {v}[:, :1] * 3], 1)",
+    "torch.stack([{v}, {v} * {r}]).sum(0)",
+    "{v}.transpose(0, 2).flatten().view({v}.shape)",
+    "{v}[..., ::2].repeat(1, 1, 2)",
+    "{v}.unfold(1, 1, 1).squeeze(-1) * {v}",
+    "{v}.add({v}.conj(), alpha=2)",
+    "{v} * (1 + 2j) + {r}",
+    "{v} * {v}.sum().conj() / 64",
+]
 SPANS = ["(0, 1, 2)", "(1, 2)", "(2,)", "(0, 2)", "(0,)"]
 NORMS = [None, "ortho", "forward"]
 
@@ -138,6 +155,15 @@ class _Program:
         self.add(self.random.choice(products), True)
         self.call(back, *extent)
 
+    def mix(self, count):
+        for _ in range(count):
+            self.add(self.random.choice(MIXING * 3 + KEEP_TYPE), True)
+
+    def source(self):
+        results = ", ".join(f"{name} * 1" for name in self.results)
+        body = [*self.lines, f"return {self.value}, {results}"]
+        return PREAMBLE + "\ndef program(x, r, c):\n" + "".join(f"    {line}\n" for line in body)
+
 
 def random_program(seed):
     """The source of `program(x, r, c)`, and whether x is complex."""
@@ -147,7 +173,17 @@ def random_program(seed):
         kinds = [program.transform, program.convolution, program.trigonometric]
         program.random.choices(kinds, weights=[3, 2, 1])[0]()
     program.steps(3)
-    results = ", ".join(f"{name} * 1" for name in program.results)
-    body = [*program.lines, f"return {program.value}, {results}"]
-    source = PREAMBLE + "\ndef program(x, r, c):\n" + "".join(f"    {line}\n" for line in body)
-    return source, program.takes_complex
+    return program.source(), program.takes_complex
+
+
+def random_complex_program(seed):
+    """The source of one that takes a complex x, and does most of its work between transforms."""
+    program = _Program(seed)
+    program.is_complex = True
+    program.mix(program.random.randint(0, 2))
+    program.call("fft", *program.extent())
+    program.mix(3)
+    program.add("{v} + {v}.sum(0)", True)
+    if program.random.random() < 0.5:
+        program.transform()
+    return program.source()

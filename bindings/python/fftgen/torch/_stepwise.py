@@ -102,9 +102,9 @@ def run_stepwise(recipe: Recipe, kernels: Kernels, x: Tensor, operands: Sequence
 
 
 def laid_out(values: Tensor, dtype: torch.dtype, order: Sequence[int]) -> Tensor:
-    """The values as an operator promises its result: dense, and alone in their memory."""
+    """The values as an operator promises its result: dense, alone in their memory, and no view."""
     is_alone = values.untyped_storage().nbytes() == values.nbytes
     is_dense = values.permute(list(order or range(values.dim()))).is_contiguous()
     if is_alone and is_dense and values.dtype == dtype:
-        return values
+        return values.detach()
     return new_dense(values, values.shape, dtype, order).copy_(values)

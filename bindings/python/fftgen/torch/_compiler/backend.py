@@ -1,9 +1,11 @@
-"""Inductor, with fftgen's transforms and one more pass.
+"""Inductor, with fftgen's transforms and two more passes.
 
 1. `calls` replaces the calls of `torch.fft` and `torch.stft` in Dynamo's graph.
 2. Inductor traces the forward and the backward pass into one graph of ATen operators.
 3. `fusion` folds the work around each transform into it.
-4. Inductor splits the two passes, and compiles all that is left.
+4. `parts` rewrites the complex work that is left on real numbers, which Inductor can compile.
+5. Inductor splits the two passes, and compiles them. `direct` is how its code calls a transform,
+   and `bare` runs a pass that leaves it nothing to compile.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +18,11 @@ from torch._inductor.decomposition import select_decomp_table
 from torch.fx import Graph, GraphModule
 
 from ... import _native
+from .bare import Passes
 from .calls import replace_calls
 from .fusion import fuse
 from .graphs import aten
+from .parts import split_complex
 from .report import describe
 
 Report = Callable[[str], object]
@@ -39,6 +43,7 @@ class _Fusion(CustomGraphPass):  # type: ignore[misc]
         if self._report:
             for line in describe(graph):
                 self._report(line)
+        split_complex(graph)
 
     def uuid(self) -> str:
         """Inductor's cache is keyed by this and by the graph that the pass leaves."""
@@ -67,9 +72,10 @@ def compile_graph(
         for op, function in select_decomp_table().items()
         if getattr(op, "overloadpacket", op) not in _KEPT_WHOLE
     }
+    passes = Passes(inputs)
     # That cache would skip the pass, and so lose its report and the guards that it adds.
     with torch._functorch.config.patch(enable_autograd_cache=False):
         compiled = compile_fx.compile_fx(
-            module, inputs, config_patches=settings, decompositions=decompositions
+            module, inputs, passes.compile, config_patches=settings, decompositions=decompositions
         )
-    return compiled
+    return passes.program(compiled)

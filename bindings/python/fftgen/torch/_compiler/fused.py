@@ -17,7 +17,7 @@ from .._tensors import new_dense
 from .graphs import Builder, symbols_of, value
 
 
-def _run(x: Tensor, operands: Sequence[Tensor], sizes: Sequence[int], text: str) -> Tensor:
+def run_fused(x: Tensor, operands: Sequence[Tensor], sizes: Sequence[int], text: str) -> Tensor:
     return run((text, tuple(sizes)), x, operands)
 
 
@@ -27,7 +27,7 @@ def _fake(x: Tensor, operands: Sequence[Tensor], sizes: Sequence[Size], text: st
 
 
 fused = define(
-    "fused(Tensor x, Tensor[] operands, SymInt[] sizes, str recipe) -> Tensor", _run, _fake
+    "fused(Tensor x, Tensor[] operands, SymInt[] sizes, str recipe) -> Tensor", run_fused, _fake
 )
 
 

@@ -6,36 +6,30 @@ Each step leaves a graph that computes the same, so whatever is not recognised s
 from collections.abc import Callable
 from contextlib import suppress
 
-from torch._functorch._aot_autograd.descriptors import InputMutationAOTOutput
 from torch.fx import Graph, Node
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
 from .._transform import Transform, transform
 from .convolutions import convolution_ending_at
 from .fused import Call, call_of, fused
-from .graphs import Builder, UnknownSizeError, aten, dependents, value
+from .graphs import (
+    Builder,
+    UnknownSizeError,
+    aten,
+    changed_inputs,
+    dependents,
+    gradient_inputs,
+    value,
+)
 from .sides import grow
 
 _SIZE_QUERIES = (aten.sym_size.int, aten.sym_stride.int, aten.sym_numel.default)
 
 
-def gradient_inputs(graph: Graph) -> list[Node]:
-    return [node for node in graph.find_nodes(op="placeholder") if "tangents" in node.name]
-
-
-def _changed_inputs(graph: Graph) -> list[Node]:
-    """The graph writes some new values itself, and returns others for PyTorch to write."""
-    copies = graph.find_nodes(op="call_function", target=aten.copy_.default)
-    outputs = graph.output_node().meta.get("desc", ())
-    returned = [each.mutated_input for each in outputs if isinstance(each, InputMutationAOTOutput)]
-    inputs = graph.find_nodes(op="placeholder")
-    return [copy.args[0] for copy in copies] + [n for n in inputs if n.meta.get("desc") in returned]
-
-
 def _readability(graph: Graph) -> Callable[[Node], bool]:
     """A fused call may end up in the backward pass, and have its inputs computed again there. By
     then an input that the forward pass changes in place has lost its values."""
-    changed = _changed_inputs(graph) if gradient_inputs(graph) else []
+    changed = changed_inputs(graph) if gradient_inputs(graph) else []
     return lambda node: node not in dependents(changed)
 
 

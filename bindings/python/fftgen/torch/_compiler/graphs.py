@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch._dispatch.python import enable_python_dispatcher
+from torch._functorch._aot_autograd.descriptors import InputMutationAOTOutput
 from torch._guards import detect_fake_mode
 from torch.fx import Graph, Node
 from torch.fx.experimental.symbolic_shapes import statically_known_true
@@ -80,6 +81,16 @@ def order_of(x: torch.Tensor) -> tuple[int, ...]:
     return tuple(Form("", shape, strides).order())
 
 
+def is_dense(x: torch.Tensor) -> bool:
+    """Whether its elements fill its memory, as those of a new tensor do, whatever the sizes."""
+    step = 1
+    for dim in reversed(order_of(x)):
+        if not (is_same(x.shape[dim], 1) or is_same(x.stride(dim), step)):
+            return False
+        step *= x.shape[dim]
+    return is_same(step * x.element_size(), x.untyped_storage().nbytes()) and not x.is_conj()
+
+
 def dependents(nodes: Iterable[Node]) -> set[Node]:
     """These, and all that are computed from them."""
     found, waiting = set(), list(nodes)
@@ -90,7 +101,20 @@ def dependents(nodes: Iterable[Node]) -> set[Node]:
     return found
 
 
-def _is_view(node: Node) -> bool:
+def gradient_inputs(graph: Graph) -> list[Node]:
+    return [node for node in graph.find_nodes(op="placeholder") if "tangents" in node.name]
+
+
+def changed_inputs(graph: Graph) -> list[Node]:
+    """The graph writes some new values itself, and returns others for PyTorch to write."""
+    copies = graph.find_nodes(op="call_function", target=aten.copy_.default)
+    outputs = graph.output_node().meta.get("desc", ())
+    returned = [each.mutated_input for each in outputs if isinstance(each, InputMutationAOTOutput)]
+    inputs = graph.find_nodes(op="placeholder")
+    return [copy.args[0] for copy in copies] + [n for n in inputs if n.meta.get("desc") in returned]
+
+
+def is_view(node: Node) -> bool:
     return bool(getattr(node.target, "is_view", False))
 
 
@@ -99,7 +123,7 @@ def can_be_replaced(node: Node) -> bool:
     x = value(node)
     if x.is_conj() or x.is_neg():
         return False
-    return not (_is_view(node) and _must_keep_strides(node))
+    return not (is_view(node) and _must_keep_strides(node))
 
 
 def _must_keep_strides(node: Node) -> bool:
@@ -108,7 +132,7 @@ def _must_keep_strides(node: Node) -> bool:
     return any(
         "as_strided" in str(user.target)
         or "eager_input_vals" in user.meta
-        or (_is_view(user) and _must_keep_strides(user))
+        or (is_view(user) and _must_keep_strides(user))
         for user in node.users
     )
 
@@ -135,16 +159,16 @@ class Builder:
         self._graph: Graph = before.graph
         self._inputs = self._graph.find_nodes(op="placeholder")
 
-    def call(self, target: Any, *arguments: Any) -> Node:
+    def call(self, target: Any, *arguments: Any, **named: Any) -> Node:
         """A size among the arguments may be a SymInt."""
         arguments = torch.fx.node.map_aggregate(arguments, self.size)
         with (
             detect_fake_mode(value(self._inputs) + [value(self._before)]),
             enable_python_dispatcher(),
         ):
-            result = target(*value(arguments))
+            result = target(*value(arguments), **named)
         with self._graph.inserting_before(self._before):
-            node = self._graph.call_function(target, arguments)
+            node = self._graph.call_function(target, arguments, named)
         node.meta = {key: item for key, item in self._before.meta.items() if key not in _OWN_META}
         node.meta["val"] = result
         return node

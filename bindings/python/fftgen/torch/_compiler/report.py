@@ -9,8 +9,7 @@ from .._pointwise import OPERATIONS
 from .._recipes import Recipe, side_lengths
 from .._tensors import name_of
 from .fused import call_of, fused
-from .fusion import gradient_inputs
-from .graphs import are_same, dependents, value
+from .graphs import are_same, dependents, gradient_inputs, value
 
 
 def _tensor(node: Node) -> str:
