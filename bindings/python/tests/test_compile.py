@@ -169,6 +169,31 @@ def test_later_steps_of_a_plain_function_take_a_shorter_way(program):
     assert (results[0].grad_fn.name() == "FftgenCompiledBackward") == BARE_PROGRAMS[program]
 
 
+@pytest.mark.parametrize("records", [False, True])
+@pytest.mark.parametrize("is_trained", [False, True])
+def test_a_result_wants_a_gradient_just_if_it_does_in_eager_code(records, is_trained):
+    def recorded(x, taps):
+        with torch.enable_grad():
+            return causal(x, taps)
+
+    def unrecorded(x, taps):
+        with torch.no_grad():
+            return causal(x, taps)
+
+    inputs = random(2, 3, 12), random(3, 12, seed=1).requires_grad_(is_trained)
+    for program in (causal, recorded, unrecorded):
+        compiled = torch.compile(program, backend=backend, fullgraph=True)
+        for _ in range(2):
+            with torch.set_grad_enabled(records):
+                result, expected = compiled(*inputs), program(*inputs)
+            assert result.requires_grad == expected.requires_grad
+            assert_near(result, expected, 100)
+            if result.requires_grad:
+                assert_near(
+                    *(torch.autograd.grad(y.sum(), inputs[1])[0] for y in (result, expected))
+                )
+
+
 def test_the_shorter_way_keeps_autograds_rules():
     compiled = torch.compile(causal, backend=backend)
     x, taps = inputs = trained(random(2, 3, 12), random(3, 12, seed=1))

@@ -1,8 +1,8 @@
 """Running a bare graph: one that leaves Inductor nothing to compile, as a convolution's does.
 
 Such a graph is a few launches, and the layers that PyTorch has around a compiled graph can take the
-host longer than those take the device. So it runs as it is. If both passes of a plain function are
-bare, they become one `autograd.Function`, as one would write it by hand.
+host longer than those take the device. So it runs as it is. If a plain function has only bare
+graphs, they are called directly, or in training by one small `autograd.Function`.
 """
 
 import copy
@@ -60,14 +60,19 @@ def _as_it_is(module: GraphModule) -> Pass:
     return run
 
 
-def _is_plain(traced: Any, classes: Sequence[type]) -> bool:
-    """Whether it only takes tensors and gives new ones that have gradients. `traced` is what
-    AOTAutograd has found out about the program, and `classes` are those of its inputs."""
+def _is_plain(traced: Any, classes: Sequence[type], records: bool) -> bool:
+    """Whether it only takes tensors and gives new ones, with gradients if any input wants one.
+
+    `traced` is what AOTAutograd has found out about it, and `classes` are those of its inputs.
+    With `records`, gradients are enabled where it is called.
+    """
+    is_trained = records and any(each.requires_grad for each in traced.input_info)
     return (
         len(classes) == len(traced.input_info)
         and all(each in PLAIN_CLASSES for each in classes)
         and not any(each.mutates_data or each.mutates_metadata for each in traced.input_info)
-        and all(y.output_type in _NEW_TENSORS and y.requires_grad for y in traced.output_info)
+        and all(each.output_type in _NEW_TENSORS for each in traced.output_info)
+        and all(each.requires_grad == is_trained for each in traced.output_info)
         and traced.grad_enabled_mutation is None
         and not traced.num_tensors_saved_with_no_vc_check
     )
@@ -115,6 +120,7 @@ class Passes:
 
     def __init__(self, inputs: Sequence[Any]) -> None:
         self._classes = [type(each) for each in inputs]
+        self._records = torch.is_grad_enabled()
         self._forward: Pass | None = None  # if it is bare
         self._plain: Any = None  # what AOTAutograd has traced, if the function is plain too
         self._function: Callable[..., Any] | None = None
@@ -134,9 +140,12 @@ class Passes:
         run = _as_it_is(module)
         if options.get("is_backward"):
             self._join(run, module.graph)
-        elif not options.get("is_inference"):
-            traced = TracingContext.get().fw_metadata
-            self._forward, self._plain = run, traced if _is_plain(traced, self._classes) else None
+            return run
+        self._forward = run
+        if _is_plain(traced := TracingContext.get().fw_metadata, self._classes, self._records):
+            self._plain = traced
+            if options.get("is_inference"):
+                self._function = lambda *inputs: run(list(inputs))
         return run
 
     def _join(self, backward: Pass, graph: Graph) -> None:
