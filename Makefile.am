@@ -9,7 +9,10 @@
 ##   tap_scripts              tests/FOLDER/NAME.sh, which source tests/support/tap.sh
 ##   tap_helpers              other programs that tests run, such as the examples
 ##   tap_data                 files and folders of the source tree that tests read
-##   bin_PROGRAMS, noinst_PROGRAMS, include_HEADERS, EXTRA_DIST, BUILT_SOURCES, CLEANFILES
+##   bin_PROGRAMS, noinst_PROGRAMS, include_HEADERS, EXTRA_DIST, CLEANFILES
+##
+## What needs a generated file names it as a prerequisite. BUILT_SOURCES would give `all` a make of
+## its own, which would race with this one over any other target of the same command.
 ##
 ## List headers among the sources. A program links LDADD, which reaches every internal function
 ## and the test support, unless it sets its own: $(internal_libs) is the same without the test
@@ -30,7 +33,6 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 include_HEADERS =
-BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart docs build-aux/embed.sh build-aux/lint.sh \
@@ -167,7 +169,7 @@ uninstall-hook:
 
 ## Linters
 
-lint: $(BUILT_SOURCES)
+lint: builtin_function_list.h
 	$(AM_V_at)LINT_SOURCES='$(SOURCES) $(python_compiled) $(wasm_sources)' LINT_PYTHON='$(PYTHON)' \
 	    $(SHELL) $(srcdir)/build-aux/lint.sh $(srcdir) '$(CC)' \
 	    $(DEFS) -DVKFFT_BACKEND=3 $(AM_CPPFLAGS) -I. $(CPPFLAGS) $(AM_CFLAGS)

@@ -41,9 +41,7 @@ libtesting_la_SOURCES += $(format_tool_sources)
 endif
 
 ## A row for each built-in function: its name, and whether it yields a real.
-BUILT_SOURCES += builtin_function_list.h
 CLEANFILES += builtin_function_list.h
-## BUILT_SOURCES come first only for `all`, `check` and `install`.
 format/problem/functions.lo: builtin_function_list.h
 builtin_function_list.h: always
 	$(AM_V_at)rows=$$(cd $(srcdir)/templates/functions && printf '%s\n' *.lua to_real/*.lua | \
