@@ -15,9 +15,10 @@ print_source() {
     for subfolder in '' "$@"; do
         for file in "$folder${subfolder:+/$subfolder}"/*"$suffix"; do
             [ -f "$file" ] || continue
-            echo "static const unsigned char file${index}[] = {"
-            od -An -v -tu1 "$file" | sed 's/ *\([0-9][0-9]*\)/\1,/g'
-            echo '0};'
+            # A compiler reads a string many times faster than a list of numbers.
+            echo "static const unsigned char file${index}[] ="
+            od -An -v -to1 "$file" | tr -s ' ' '\134' | sed 's/\\$//; s/.*/"&"/'
+            echo '"";'
             entries="$entries    {\"${file#"$folder"/}\", file$index, sizeof file$index - 1},
 "
             index=$((index + 1))
