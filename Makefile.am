@@ -105,9 +105,15 @@ check_LTLIBRARIES = libtesting.la
 libtesting_la_SOURCES =
 LDADD = libtesting.la $(internal_libs) $(OPENCL_LIBS) $(WEBGPU_LIBS)
 
+## A cross build's programs run under an emulator, which the scripts would not start.
+if CROSS
+check_PROGRAMS = $(tap_programs)
+TESTS = $(tap_programs)
+else
 check_PROGRAMS = $(tap_programs) $(tap_helpers)
-EXTRA_DIST += $(tap_scripts) $(tap_data)
 TESTS = $(tap_programs) $(tap_scripts)
+endif
+EXTRA_DIST += $(tap_scripts) $(tap_data)
 TEST_EXTENSIONS = .t .sh
 T_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(T_LOG_DRIVER)

@@ -16,6 +16,7 @@ PKG_INSTALLDIR
 
 AC_SUBST([enable_shared])
 AC_ARG_VAR([T_LOG_COMPILER], [what runs the test programs of a cross build, such as QEMU])
+AM_CONDITIONAL([CROSS], [test "$cross_compiling" = yes])
 
 dnl current:revision:age, by libtool's rules.
 AC_SUBST([LIBRARY_VERSION], [1:0:1])

@@ -64,7 +64,8 @@ build_lua() (
 )
 
 # offer_opencl COMPILER: sets configure's variables for OpenCL, whose headers suit any system. The
-# libraries load its loader at run time. Only configure and the tests link one, so they get a stub.
+# libraries load its loader at run time. Only configure and the tests link one, so they get a stub,
+# which finds no platform.
 offer_opencl() {
     if [ ! -f /usr/include/CL/cl.h ]; then
         echo "$port: CL/cl.h is missing; it comes with Debian's opencl-c-headers" >&2
@@ -72,7 +73,9 @@ offer_opencl() {
     fi
     mkdir -p "$work/opencl"
     ln -sfn /usr/include/CL "$work/opencl/CL"
-    sed -n 's/^\(cl[A-Za-z0-9]*\) *(.*/void \1(void) { __builtin_trap(); }/p' /usr/include/CL/cl.h |
+    # -1001 is CL_PLATFORM_NOT_FOUND_KHR.
+    sed -n -e 's/^\(clGetPlatformIDs\) *(.*/int \1(void) { return -1001; }/p' \
+        -e 's/^\(cl[A-Za-z0-9]*\) *(.*/void \1(void) { __builtin_trap(); }/p' /usr/include/CL/cl.h |
         sort -u | "$1" -c -x c -o "$work/opencl/stub.o" -
     export OPENCL_CFLAGS="-isystem $work/opencl" OPENCL_LIBS="-Wl,$work/opencl/stub.o"
 }

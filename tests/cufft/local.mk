@@ -51,7 +51,7 @@ tests_cufft_handover_t_LDFLAGS = $(mock_flags)
 tap_helpers += tests/cufft/stand_in.so
 tests_cufft_stand_in_so_SOURCES = tests/cufft/stand_in.c
 tests_cufft_stand_in_so_CFLAGS = $(AM_CFLAGS) -fPIC
-tests_cufft_stand_in_so_LDFLAGS = -XCClinker -shared
+tests_cufft_stand_in_so_LDFLAGS = -Wc,-shared
 tests_cufft_stand_in_so_LDADD =
 EXTRA_tests_cufft_handover_t_DEPENDENCIES = tests/cufft/stand_in.so$(EXEEXT)
 

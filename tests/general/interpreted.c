@@ -37,6 +37,9 @@ static fftgen_status run_case(fftgen_device *device, const random_case *made, ff
 }
 
 static void add_case(setup *self, const random_case *made) {
+    static size_t serial;
+    if (!tap_in_shard(serial++))
+        return;
     fftgen_plan *plan = NULL;
     self->count++;
     if (run_case(self->devices[made->problem.precision == TYPE_F64], made, &plan) != FFTGEN_OK) {
@@ -48,7 +51,9 @@ static void add_case(setup *self, const random_case *made) {
 }
 
 static void report(setup *self, const char *what) {
-    tap_check(self->count > 0 && self->failures == 0, "%s for %s: %d %s", self->profile.id,
+    if (self->count == 0)
+        return;
+    tap_check(self->failures == 0, "%s for %s: %d %s", self->profile.id,
               target_of(self->profile.target)->title, self->count, what);
     self->count = self->failures = 0;
 }
@@ -108,8 +113,6 @@ int main(int argc, char **argv) {
                     {FFTGEN_WGSL, "tiny", 3000}};
     tap_start(argc, argv);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        if (!tap_in_shard(i))
-            continue;
         setup self;
         open_setup(&self, settings[i].target, settings[i].arch);
         test_lengths(&self, tap_full() ? 300 : 18);
