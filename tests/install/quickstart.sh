@@ -1,5 +1,5 @@
 #!/bin/sh
-# What quickstart does before it builds, with stand-ins for Debian's commands.
+# What quickstart installs and what it prints, with stand-ins for Debian's commands and for the build.
 # shellcheck disable=SC2317 # tap_check calls the functions.
 # shellcheck disable=SC2016 # Variables for the stand-ins.
 # shellcheck source=tests/support/tap.sh
@@ -36,7 +36,36 @@ refuses_a_space() {
         [ ! -e 'c d/asked' ]
 }
 
+# checks_with MAKE_SCRIPT: runs `quickstart check` where nothing is missing.
+checks_with() {
+    stand_in dpkg-query 'echo installed'
+    stand_in make "$1"
+    rm -rf whole && mkdir -p whole/build/webgpu/include && : >whole/build/webgpu/include/wgpu.h
+    printf '#!/bin/sh\necho summary >config.summary\n' >whole/configure && chmod +x whole/configure
+    cp "$source_root/quickstart" whole
+    VERBOSE='' PATH=$scratch/bin:$PATH sh whole/quickstart check >said 2>&1
+}
+
+is_brief() {
+    checks_with 'seq 900; printf "# %s\n" "TOTAL: 9" "PASS: 7" "SKIP: 2" "FAIL: 0"' && cat said &&
+        [ "$(wc -l <said)" -lt 25 ] && grep -x '7 passed, 0 failed, 2 skipped' said &&
+        grep 'try next' said && grep -qx 900 whole/build/make.log
+}
+
+shows_a_failed_build() {
+    ! checks_with 'seq 900; echo "x.c:1: error" >&2; exit 2' && grep 'x.c:1: error' said &&
+        grep build/make.log said && [ ! -e whole/build/check.log ]
+}
+
+shows_a_failed_test() {
+    ! checks_with 'case $* in *check) printf "FAIL: x.t 3\n# TOTAL: 1\n# FAIL: 1\n"; exit 2 ;; esac' &&
+        grep -x 'FAIL: x.t 3' said && grep '1 failed' said && ! grep 'try next' said
+}
+
 tap_check "it installs the missing packages alone, and stops if that fails" asks_for_the_missing
 tap_check "from a path with a space, it builds in one with none" builds_elsewhere
 tap_check "a build folder with a space is refused before anything is installed" refuses_a_space
+tap_check "it logs the build and the tests, sums them up, and says what to try" is_brief
+tap_check "a failed build stops it, and is shown" shows_a_failed_build
+tap_check "a failed test fails it, and is named" shows_a_failed_test
 tap_finish
