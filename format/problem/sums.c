@@ -40,6 +40,8 @@ static const char *fault_of_sum(const problem *self) {
         return fault_of_overlap(self);
     if (self->batch_rank < 2)
         return "adds along the frames or an inner batch dimension: for 15 items write batch=1x15";
+    if (self->batch[self->batch_rank - 1] > INT32_MAX)
+        return "adds at most 2^31 - 1 terms";
     if (self->sum == SUM_ROOT && self->out.is_complex)
         return "needs real terms, as store=power gives";
     return NULL;

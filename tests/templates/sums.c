@@ -62,6 +62,8 @@ static void test_refusals(void) {
         {"c2c 16 in-shape=4:40 wrap", "plain lengths"},
         {"c2c 16 in-shape=1040 wrap", "add 65 inputs into each point, and the limit is 64"},
         {"c2c 16 batch=15 sum=batch", "write batch=1x15"},
+        {"c2c 16 batch=1x4503599627370496 sum=batch", "at most 2^31 - 1 terms"},
+        {"r2c 16 signal=1099511627776 hop=1 sum=batch", "at most 2^31 - 1 terms"},
         {"c2c 16 batch=1x15 sum=root", "needs real terms"},
         {"c2c 16 batch=1x15 sum=batch in-place", "does not work in place"},
         {"c2c 16 batch=2x3 sum=batch out-strides=48,16,1", "but the summed one: 2, not 3"},
