@@ -11,7 +11,10 @@ static cufft_result accept(const transform *wanted, context **home, size_t *byte
     CUFFT_TRY(transform_check(wanted));
     CUFFT_TRY(context_find(home));
     transform_print(wanted, 0, problem);
-    if (engine.fftgen_problem_canonical(problem, canonical, sizeof canonical) != FFTGEN_OK)
+    fftgen_status status = engine.fftgen_problem_canonical(problem, canonical, sizeof canonical);
+    if (status == FFTGEN_NO_MEMORY)
+        return engine_result(status);
+    if (status != FFTGEN_OK)
         return decline(CUFFT_INVALID_SIZE, "%s: %s", problem, engine.fftgen_error());
     return bytes ? work_area_estimate(*home, wanted, bytes) : CUFFT_SUCCESS;
 }

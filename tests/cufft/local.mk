@@ -41,7 +41,9 @@ tests_cufft_threads_mocked_t_SOURCES = tests/cufft/threads.c
 tests_cufft_threads_mocked_t_LDADD = $(on_mock)
 tests_cufft_threads_mocked_t_LDFLAGS = $(mock_flags)
 
-tap_programs += tests/cufft/choices.t tests/cufft/handover.t
+tap_programs += tests/cufft/choices.t tests/cufft/faults.t tests/cufft/handover.t
+tests_cufft_faults_t_LDADD = $(on_mock)
+tests_cufft_faults_t_LDFLAGS = $(mock_flags)
 tests_cufft_choices_t_LDADD = $(on_mock)
 tests_cufft_choices_t_LDFLAGS = $(mock_flags)
 tests_cufft_handover_t_LDADD = $(on_mock)

@@ -2,6 +2,7 @@
  * must come back as an error, the same call must then work, and nothing may stay alive. */
 #include "format/bundle/write.h"
 #include "format/files/file.h"
+#include "runtime/plan.h"
 #include "tests/runtime/pairs.h"
 #include "tests/support/mock/mock.h"
 #ifdef HAVE_OPENCL
@@ -15,10 +16,12 @@
 /* The output has gaps, which takes staging memory. */
 #define PROBLEM "c2c f32 2 batch=3 out-strides=5,2"
 #define FUSED "r2c f32 8 load=multiply store=power"
+#define SUMMED "c2r f32 4 signal=8 hop=2 sum=window store=multiply"
 #define SAMPLED_FAULTS 150
 
 typedef struct {
     const char *device_name;
+    const char *problem; /* to generate */
     const char *folder;
     const char *cache;
     bool is_cold; /* each plan gets a new folder in the cache */
@@ -49,10 +52,15 @@ static fftgen_status load_plan(scene *self) {
 }
 
 static fftgen_status run_from_host(scene *self) {
-    float data[3][32] = {{0}};
-    fftgen_extra window = {.name = "in_factor", .buffer = {data[2], 0, sizeof data[2]}};
-    return fftgen_execute_host_with(self->plan, data[0], data[1], &window,
-                                    fftgen_plan_extra_count(self->plan));
+    float data[3][128] = {{0}};
+    fftgen_extra windows[PLAN_EXTRAS];
+    fftgen_extra_info info = FFTGEN_EXTRA_INFO_INIT;
+    size_t count = fftgen_plan_extra_count(self->plan);
+    for (size_t i = 0; i < count; i++) {
+        TRY(fftgen_plan_extra(self->plan, i, &info));
+        windows[i] = (fftgen_extra){.name = info.name, .buffer = {data[2], 0, sizeof data[2]}};
+    }
+    return fftgen_execute_host_with(self->plan, data[0], data[1], windows, count);
 }
 
 /* A larger batch than before, so that the kept workspace grows. */
@@ -93,7 +101,7 @@ static fftgen_status create_plan(scene *self) {
     fftgen_plan_options options = FFTGEN_PLAN_OPTIONS_INIT;
     options.cache = "none";
     options.wisdom = "none";
-    return fftgen_plan_create(self->device, FUSED, &options, &self->plan);
+    return fftgen_plan_create(self->device, self->problem, &options, &self->plan);
 }
 
 /* It has set-up launches, and a variant for unaligned reals. */
@@ -186,9 +194,13 @@ static void test_back_end(const char *name, fftgen_target target) {
     sweep(&self, running, FAULT_ALLOCATION, false, "filling a cache");
 #ifdef GENERATOR
     static step *const generating[] = {open_device, create_plan, run_from_host, NULL};
+    self.problem = FUSED;
     if (target == FFTGEN_OPENCL || tap_full())
         sweep(&self, generating, FAULT_ALLOCATION, true, "generating");
-    static step *const general[] = {open_device, create_general_plan, NULL};
+    self.problem = SUMMED;
+    if ((target == FFTGEN_OPENCL && tap_slow()) || tap_full())
+        sweep(&self, generating, FAULT_ALLOCATION, true, "generating a sum");
+    static step *const general[] = {open_device, create_general_plan, run_from_host, NULL};
     if (target == FFTGEN_CUDA || tap_full())
         sweep(&self, general, FAULT_ALLOCATION, true, "a general plan");
     /* On CUDA a built-in kernel that fails to load is compiled afresh, with no error. */
