@@ -20,6 +20,7 @@ Axes = int | Sequence[int] | None
 Shape = int | Sequence[int] | None
 _Extent = tuple[tuple[int, ...], tuple[int | None, ...]]  # axes, and their lengths
 
+_INTEGERS = (int, np.integer)
 _TITLES = {
     "c2c": "complex",
     "r2c": "real-to-complex",
@@ -49,7 +50,7 @@ def _length(n: int) -> int:
 def integers(values: Any, name: str) -> tuple[Any, ...]:
     """A number or a sequence as a tuple. A None in a sequence stays."""
     try:
-        if isinstance(values, (int, np.integer)):
+        if isinstance(values, _INTEGERS):
             return (index(values),)
         return tuple([None if value is None else index(value) for value in values])
     except TypeError as error:
@@ -138,18 +139,21 @@ class SeveralAxes(_Function):
     ) -> Array:
         if isinstance(out, int):
             out, overwrite_x = None, bool(out)
-        extent = _axes_and_lengths(x, s, axes)
-        request = Request(
+        chosen, lengths = _axes_and_lengths(x, s, axes)
+        takes_one_frequency, may_overwrite = s is None, out is None and bool(overwrite_x)
+        request = Request(  # keywords would take twice as long
             self.kind,
             self.inverse,
             norm,
-            *extent,
-            takes_one_frequency=s is None,
-            may_overwrite=bool(overwrite_x) and out is None,
+            chosen,
+            lengths,
+            False,
+            takes_one_frequency,
+            may_overwrite,
         )
         if s is not None and "hfft" not in self.__name__:  # which are SciPy's alone
             _warn_as_numpy(s, axes)
-        if not request.axes and self.kind != "c2c":
+        if not chosen and self.kind != "c2c":
             raise ValueError("at least 1 axis must be transformed")
         return transform(x, request, out)
 
