@@ -249,11 +249,21 @@ def test_a_spectral_layers_products_are_real_work(graphs):
     check(jobs.spectral_layer, trained(random(2, 3, 8, 8), *weights))
     forward, backward = (sorted(complex_calls([graph])) for graph in graphs)
     assert forward == ["fused", "view_as_complex"]
-    assert backward == [*["detach"] * 2, "fused", *["permute"] * 2, *["view_as_complex"] * 3]
+    assert backward == ["fused", *["view_as_complex"] * 3]
 
 
 def mixed(x, weights):
     return torch.einsum("bix,iox->box", fft.rfft(x), weights)
+
+
+def test_a_product_may_be_changed_in_place_and_its_gradient_lies_as_the_weights_do(graphs):
+    inputs = trained(random(2, 3, 6), random(4, 3, 5, dtype=c64).permute(1, 2, 0))
+    compiled = torch.compile(mixed, backend=backend)
+    results, expected = (outcome(lambda *x: f(*x).mul_(2), inputs) for f in (compiled, mixed))  # noqa: B023
+    for pair in zip(results, expected, strict=True):
+        assert_near(*pair)
+    assert "bmm" not in complex_calls(graphs)
+    assert (results[0].stride(), results[2].stride()) == (expected[0].stride(), inputs[1].stride())
 
 
 def test_a_large_matrix_product_stays_pytorchs(graphs):

@@ -59,9 +59,22 @@ def _taken_apart(builder: Builder, node: Node, may_be_lazy: bool) -> Parts:
     return Parts(*(builder.call(aten.select.int, pairs, -1, index) for index in (0, 1)))
 
 
+def _wanted_order(node: Node) -> list[int]:
+    """Its own, unless it is only an input's gradient. Autograd would copy that to lie as the input
+    does."""
+    output = node.graph.output_node()
+    if list(node.users) == [output]:
+        roles = zip(output.args[0], output.meta.get("desc", ()), strict=False)
+        sources = [getattr(role, "grad_of", None) for each, role in roles if each is node]
+        for each in node.graph.find_nodes(op="placeholder"):
+            if None not in sources and each.meta.get("desc") in sources:
+                return list(order_of(value(each)))
+    return list(order_of(value(node)))
+
+
 def _put_together(node: Node, parts: Parts) -> Node:
-    """A new tensor with the node's values and strides."""
-    builder, order = Builder(node), list(order_of(value(node)))
+    """A new tensor with the node's values."""
+    builder, order = Builder(node), _wanted_order(node)
     ordered = [builder.call(aten.permute.default, part, order) for part in parts]
     pairs = joined(
         builder, [builder.call(aten.unsqueeze.default, part, -1) for part in ordered], -1
@@ -69,9 +82,12 @@ def _put_together(node: Node, parts: Parts) -> Node:
     result = builder.call(aten.view_as_complex.default, pairs)
     if order != sorted(order):
         result = builder.call(aten.permute.default, result, list(map(order.index, sorted(order))))
-    # Autograd forbids changing a view in place that a compiled function returned.
-    is_returned = node.graph.output_node() in node.users
-    return builder.call(aten.detach.default, result) if is_returned else result
+    # A compiled function must not return a view that it was not traced with, or autograd forbids
+    # changing that in place.
+    was_view = is_view(node) and node.target is not aten.alias.default
+    if node.graph.output_node() in node.users and not was_view:
+        result = builder.call(aten.detach.default, result)
+    return result
 
 
 def _last_view(node: Node, island: list[Node]) -> Node:
