@@ -104,3 +104,32 @@ def torch_gpu(monkeypatch):
 @pytest.fixture
 def cupy_gpu(monkeypatch):
     return CuPy(monkeypatch)
+
+
+@pytest.fixture
+def graphs(request, monkeypatch):
+    """Inductor takes seconds for each graph, so but for the tests that ask for `inductor` the
+    graphs that it would compile run as they are, and are listed here."""
+    import torch
+    from torch._inductor import compile_fx
+    from torch._inductor.fx_passes.post_grad import view_to_reshape
+
+    listed = []
+
+    def as_it_is(module, *arguments, **options):
+        listed.append(module.graph)
+        view_to_reshape(module)
+        module.recompile()
+        return torch._functorch.aot_autograd.make_boxed_func(module)
+
+    if "inductor" not in request.fixturenames:
+        monkeypatch.setattr(compile_fx, "compile_fx_inner", as_it_is)
+    torch.compiler.reset()
+    return listed
+
+
+@pytest.fixture
+def inductor():
+    from torch._inductor import metrics
+
+    metrics.reset()
