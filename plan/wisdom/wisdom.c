@@ -13,9 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The least input for which a schedule is lent. Well past any L2 cache, the same schedules win on
- * two cards of one architecture. Nothing shows that for less. */
-#define LEAST_LENT_BYTES (128.0 * 1024 * 1024)
+/* The least input for which a schedule is lent, or taken from the built-in wisdom. Well past any L2
+ * cache, the same schedules win for any batch, and on two cards of one architecture. */
+#define LARGE_BATCH_BYTES (128.0 * 1024 * 1024)
 
 extern const fftgen_file builtin_wisdom[];
 
@@ -230,7 +230,7 @@ static double item_bytes(const problem *task) {
 static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
                             const fftgen_wisdom_entry **entry) {
     const char *lender = wisdom_lender(wanted);
-    double least_batch = LEAST_LENT_BYTES / item_bytes(&wanted->problem);
+    double least_batch = LARGE_BATCH_BYTES / item_bytes(&wanted->problem);
     if (!lender || (double)batch < least_batch)
         return FFTGEN_OK;
     for (wisdom_line *line = all->lines; line < all->lines + all->count; line++) {
@@ -244,12 +244,21 @@ static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
     return find_for_device(wanted, &subject, batch, all, entry, &is_exact);
 }
 
+/* The built-in entries were all tuned for large batches, and would slow a small one down. */
+static void drop_unsuited(const problem *task, int64_t batch, wisdom_file *all) {
+    if (!task->has_batch || (double)batch * item_bytes(task) >= LARGE_BATCH_BYTES)
+        return;
+    for (wisdom_line *line = all->lines; line < all->lines + all->count; line++)
+        line->is_entry = line->is_entry && !line->entry.built_in;
+}
+
 /* Reads `all`, which the caller frees, and which `found` points into. */
 static fftgen_status look_up(const job *wanted, int64_t batch, wisdom_file *all,
                              const fftgen_wisdom_entry **found, wisdom_match *match) {
     bool is_exact = false;
     *match = WISDOM_ABSENT;
     TRY(read_all(&wanted->options, false, all));
+    drop_unsuited(&wanted->problem, batch, all);
     TRY(find_for_device(wanted, wanted, batch, all, found, &is_exact));
     if (*found) {
         bool is_same = is_exact && batch_class((*found)->batch) == batch_class(batch);

@@ -194,6 +194,26 @@ static void test_borrowing(void) {
               "an entry of the card's own comes first, and leaves the lender's alone");
 }
 
+static bool has_built_in_entry(const char *words) {
+    fftgen_tool_options options = options_for(tap_scratch_path("absent"));
+    options.arch = "sm_90";
+    job own;
+    text found = {0};
+    wisdom_match match = WISDOM_ABSENT;
+    tap_require(job_start_for(&own, NULL, FFTGEN_CUDA, words, &options));
+    tap_require(wisdom_find(&own, own.problem.batch[0], &found, &match));
+    text_free(&found);
+    return match != WISDOM_ABSENT;
+}
+
+static void test_small_batches(void) {
+    tap_check(has_built_in_entry("c2c f32 1048576 batch=16") &&
+                  has_built_in_entry("c2c f32 1048576"),
+              "built-in wisdom serves a large batch, and one that is left open");
+    tap_check(!has_built_in_entry("c2c f32 1048576 batch=15"),
+              "it is not used for a batch of under 128 MiB");
+}
+
 static void test_places(void) {
     tap_require(record(NULL, PROBLEM, 1, 1));
     text path = {0};
@@ -366,6 +386,7 @@ int main(int argc, char **argv) {
         tap_bail("too few schedules for " PROBLEM);
     test_lookup();
     test_borrowing();
+    test_small_batches();
     test_places();
     test_stale();
     test_damage();
