@@ -8,6 +8,7 @@
 
 #include <cuda.h>
 #include <math.h>
+#include <string.h>
 
 #define REPLAYS 9
 #define MOST_CALLS 50
@@ -102,6 +103,14 @@ fftgen_status replay_arrays(buffer_pool *pool, const problem *task, fftgen_launc
     return task->in_place ? FFTGEN_OK : fill_slot(pool, PLANE_OUT, ends[1], &launch->out);
 }
 
+static fftgen_status fill_spectrum(buffer_pool *pool, const fftgen_plan *plan,
+                                   fftgen_buffer *buffer) {
+    fftgen_extra_info info = FFTGEN_EXTRA_INFO_INIT;
+    for (size_t i = 0; !info.name || strcmp(info.name, "spectrum") != 0; i++)
+        TRY(fftgen_plan_extra(plan, i, &info));
+    return fill_slot(pool, SLOT_OPERANDS, info.bytes, buffer);
+}
+
 typedef struct {
     const fftgen_plan *plan;
     const fftgen_launch *launch;
@@ -118,5 +127,11 @@ fftgen_status replay_plan(buffer_pool *pool, const fftgen_plan *plan, fftgen_lau
     TRY(fftgen_plan_workspace_bytes(plan, &launch, &workspace_bytes));
     TRY(pool_reserve(pool, SLOT_WORKSPACE, workspace_bytes + 1, &(bool){false}));
     launch.workspace = pool->slots[SLOT_WORKSPACE];
+    fftgen_extra spectrum = {.name = "spectrum"};
+    if (fftgen_plan_filter_problem(plan)) {
+        TRY(fill_spectrum(pool, plan, &spectrum.buffer));
+        launch.extras = &spectrum;
+        launch.extra_count = 1;
+    }
     return replay_time(pool->device, run_plan, &(planned_call){plan, &launch}, span, seconds);
 }
