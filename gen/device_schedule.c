@@ -26,6 +26,8 @@ static fftgen_status fit_one_line(const setting *where, schedule *plan) {
         return error_set(FFTGEN_INVALID, "a device function has one pass");
     if (option[OPTION_LINES] > 1)
         return error_set(FFTGEN_INVALID, "a device function takes batch= in place of lines=");
+    if (option[OPTION_EXCHANGE] == EXCHANGE_QUARTER)
+        return error_set(FFTGEN_INVALID, "a device function cannot have exchange=quarter");
     option[OPTION_LINES] = 1;
     option[OPTION_RESIDENT] = 0;
     if (option[OPTION_TWIDDLES] == OPTION_OPEN)
@@ -40,7 +42,7 @@ static fftgen_status fit_one_line(const setting *where, schedule *plan) {
         return FFTGEN_OK;
     if (may_split && bytes > where->device.shared_bytes)
         option[OPTION_EXCHANGE] = EXCHANGE_SPLIT;
-    if (option[OPTION_EXCHANGE] == EXCHANGE_SPLIT)
+    if (option[OPTION_EXCHANGE] != EXCHANGE_WHOLE)
         bytes /= 2;
     if (bytes > where->device.shared_bytes)
         return error_set(FFTGEN_UNSUPPORTED,

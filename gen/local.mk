@@ -29,7 +29,8 @@ libgen_la_SOURCES += \
 	gen/lua/tables.c gen/lua/values.c
 
 libgen_la_SOURCES += \
-	gen/model/access.c gen/model/constants.h gen/model/cost.c gen/model/cost.h \
+	gen/model/access.c gen/model/block.c gen/model/block.h gen/model/constants.h \
+	gen/model/cost.c gen/model/cost.h \
 	gen/model/fitted.c gen/model/limits.c gen/model/setting.c gen/model/setting.h \
 	gen/model/traits.c gen/model/traits.h gen/model/workload.c gen/model/workload.h
 

@@ -155,7 +155,7 @@ end
 return function(problem, schedule)
   local staging = Staging.new(problem, schedule)
   local pass, kernel = staging.kernels[1][1], schedule.kernels[1]
-  local threads, exchange = kernel.threads, Exchange.new(kernel.exchange == "split")
+  local threads, exchange = kernel.threads, Exchange.new(kernel.exchange)
   -- Other threads may still be reading what an earlier call left there.
   exchange.is_in_use = true
   if not ir.has_fast_literals then

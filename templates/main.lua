@@ -53,7 +53,7 @@ local function prepare(spec, passes, memory, first_free, parts)
     spec = spec,
     tiles = tiles,
     groups = lines.ordered(groups, tiles[1].source, tiles[#tiles].sink),
-    exchange = Exchange.new(spec.exchange == "split"),
+    exchange = Exchange.new(spec.exchange),
     parts = parts,
   }
 end
@@ -109,6 +109,8 @@ return function(problem, schedule)
     item_points, workspace = ir.formula(points), ir.formula(bytes)
     local kernel =
       prepare(spec, staging.kernels[number], memory, counters // point_bytes(problem), parts)
+    -- Each kernel starts where the one before ended, since L2 still holds that part.
+    kernel.is_backward = number % 2 == 0
     kernel.has_partials = schedule.has_partial_sums
     local blocks = spec.run > 0 and require("runs").build(kernel, memory) or join[spec.join](kernel)
     ir.end_kernel(blocks, spec.join == "l2" and counters or nil)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #define ABSOLUTE_WEIGHT 0.25
-/* Towards the guesses. A weaker pull fits the data closer, and chooses worse for other problems. */
-#define PULL 2e-3
+/* Towards the guesses. It only holds those constants that the data says little about. */
+#define PULL 5e-5
 #define CONSTANTS (sizeof(cost_model) / sizeof(double))
 
 /* The sum of one problem's errors, as logarithms. A slow schedule's counts little, unless it is

@@ -2,6 +2,7 @@
  *
  *     measure DEVICE < problems.txt > data/CARD.jsonl
  *
+ * After a problem, a line may have whole schedules that are to be timed too, each behind a tab.
  * The first line of output is {"device": PROFILE, "copy_rate": BYTES}, with the bytes that a large
  * copy reads and writes in a microsecond. Each other line is one problem:
  *
@@ -33,6 +34,8 @@
 
 /* Until its thread is joined, it is that thread's alone. */
 typedef struct {
+    char line[4096]; /* the problem, and after its 0 the given schedules */
+    char *given;
     job job;
     field builders;
     pthread_t thread;
@@ -68,6 +71,8 @@ static fftgen_status enter_schedules(subject *self) {
     for (size_t i = 0; i < FAVOURITES && i < list.count; i++)
         TRY(enter_new(self, &list.items[i]));
     TRY(enter_some(self, &list, OUTSIDERS, INFINITY));
+    for (char *words; (words = strtok_r(self->given, "\t", &self->given));)
+        TRY(enter_new(self, &(candidate){.schedule = words}));
     request.schedule = self->builders.entrants->schedule;
     TRY(generate_neighbours(&request, &list));
     TRY(enter_some(self, &list, NEIGHBOURS, worst));
@@ -94,8 +99,9 @@ static void *build_schedules(void *context) {
     return NULL;
 }
 
-static fftgen_status start(fftgen_rig *rig, const char *words, subject *self) {
-    TRY(job_start(&self->job, rig->device, words, NULL));
+static fftgen_status start(fftgen_rig *rig, const char *line, subject *self) {
+    snprintf(self->line, sizeof self->line, "%s", line);
+    TRY(job_start(&self->job, rig->device, strtok_r(self->line, "\t", &self->given), NULL));
     TRY(rig_choose_batch(&self->job));
     TRY(field_start(&self->builders, &self->job, rig->device, INFINITY));
     if (!thread_start(&self->thread, build_schedules, self))
@@ -159,9 +165,9 @@ static fftgen_status measure_all(fftgen_rig *rig) {
     TRY(print_device(rig));
     size_t started = 0;
     size_t finished = 0;
-    for (char line[1024]; fgets(line, sizeof line, stdin);) {
+    for (char line[sizeof subjects->line]; fgets(line, sizeof line, stdin);) {
         line[strcspn(line, "#\n")] = '\0';
-        if (!line[0])
+        if (!line[strspn(line, " \t")])
             continue;
         TRY(start(rig, line, &subjects[started++ % AHEAD]));
         if (started - finished == AHEAD)

@@ -10,6 +10,7 @@ static const target_spec targets[TARGET_COUNT] = {
                      .has_f64 = true,
                      .has_i64 = true,
                      .has_fast_literals = true,
+                     .can_prefetch = true,
                      .overlaps_kernels = true,
                      /* The last 16 bytes are for a ticket or a mailbox. */
                      .static_shared = (48 << 10) - 16},

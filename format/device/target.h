@@ -28,6 +28,7 @@ typedef struct {
     bool has_i64;
     bool has_shared_barrier; /* a cheaper barrier, which orders shared memory alone */
     bool has_fast_literals;  /* a table written in the source is as fast as one in a buffer */
+    bool can_prefetch;       /* a kernel can ask for data to be brought into the L2 cache */
     bool overlaps_kernels;   /* one may start while the one before is still running */
     bool clears_shared;      /* every block starts by zeroing its shared memory */
     bool has_script_hosts;   /* they cannot parse a problem, so the manifest spells its shape out */

@@ -136,8 +136,9 @@ static void mark_operands(const ir_node *node, bool *needed) {
             needed[node_input(node, i)->id] = true;
     }
     if (node->buffer) {
-        node->buffer->is_read |= node->op == IR_LOAD;
-        node->buffer->is_written |= node->op != IR_LOAD;
+        bool only_reads = node->op == IR_LOAD || node->op == IR_PREFETCH;
+        node->buffer->is_read |= only_reads;
+        node->buffer->is_written |= !only_reads;
     }
 }
 

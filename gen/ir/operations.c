@@ -55,6 +55,10 @@ const op_spec ir_operations[IR_OP_COUNT] = {
                   OP_EFFECT | OP_BUFFER | OP_GUARDED,
                   NOTHING,
                   {INTEGER, TRUTH | NOTHING, LANE | INT, LANE | NOTHING, INTEGER | NOTHING}},
+    [IR_PREFETCH] = {"PREFETCH",
+                     OP_EFFECT | OP_BUFFER | OP_GUARDED,
+                     NOTHING,
+                     {INTEGER, TRUTH | NOTHING}},
 
     [IR_VARIABLE] = {"VARIABLE", OP_EFFECT, NUMBER, {NUMBER}},
     [IR_READ] = {"READ", OP_READS, NUMBER, {NUMBER}},

@@ -62,6 +62,9 @@ typedef enum {
      * given, the shared memory is that of the cluster's block of rank e. If `integer` is set too,
      * the store counts towards that block's EXPECT. */
     IR_STORE,
+    /* Asks for element a of `buffer` to be brought into the L2 cache, where the guard b holds. It
+     * is a hint, which reads nothing. */
+    IR_PREFETCH,
 
     /* A variable carries a value round a loop, or out of a region. Each thread has its own, which
      * starts as a. Only READ and ASSIGN may name it. */

@@ -70,6 +70,8 @@ static const char *check_access(const ir_kernel *kernel, const ir_node *node) {
         buffer = buffer->next;
     if (!buffer)
         return "its buffer is not among the kernel's";
+    if (node->op == IR_PREFETCH)
+        return buffer->space == SPACE_PLANE ? NULL : "it prefetches something other than a plane";
     if (node->op == IR_LOAD && !buffer->is_read)
         return "it loads from a buffer that is not marked as read";
     if (node->op != IR_LOAD && !buffer->is_written)

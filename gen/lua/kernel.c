@@ -205,4 +205,6 @@ void script_open_kernels(lua_State *lua) {
     lua_setfield(lua, -2, "has_wide_integers");
     lua_pushboolean(lua, script_target(lua)->has_fast_literals);
     lua_setfield(lua, -2, "has_fast_literals");
+    lua_pushboolean(lua, script_target(lua)->can_prefetch);
+    lua_setfield(lua, -2, "can_prefetch");
 }

@@ -225,6 +225,13 @@ static int load(lua_State *lua) {
     return lanes;
 }
 
+static int prefetch(lua_State *lua) {
+    ir_node like;
+    if (read_access(lua, IR_PREFETCH, &like))
+        build_effect(script_builder(lua), like);
+    return 0;
+}
+
 static int store_with(lua_State *lua, ir_cache cache, ir_node *rank) {
     ir_node like;
     if (!read_access(lua, IR_STORE, &like))
@@ -247,10 +254,10 @@ static int send(lua_State *lua) {
 }
 
 void script_open_memory(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"plane", plane},         {"extra", extra},
-                                         {"registers", registers}, {"counters", counters},
-                                         {"tile", tile},           {"plain_tile", plain_tile},
-                                         {"load", load},           {"store", store},
-                                         {"send", send},           {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"plane", plane},       {"extra", extra}, {"registers", registers},
+        {"counters", counters}, {"tile", tile},   {"plain_tile", plain_tile},
+        {"load", load},         {"store", store}, {"send", send},
+        {"prefetch", prefetch}, {NULL, NULL}};
     luaL_setfuncs(lua, functions, 0);
 }

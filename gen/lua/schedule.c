@@ -99,7 +99,7 @@ static void push_kernel(lua_State *lua, const expansion *self, const kernel_spec
     grid_of(self, kernel, &grid);
     lua_newtable(lua);
     set_string(lua, "join", schedule_options[OPTION_JOIN].words[kernel->join]);
-    set_options(lua, self, kernel, 0, OPTION_THREADS, OPTION_CACHE);
+    set_options(lua, self, kernel, 0, OPTION_THREADS, OPTION_AHEAD);
     set_integer(lua, "run", kernel_run(self, kernel));
     set_integer(lua, "cluster", grid.cluster);
     set_integer(lua, "slices", grid.slices);

@@ -1,5 +1,5 @@
 /* The cost model: what a kernel needs of the device (limits.c), and how long it should take
- * (cost.c). Both read the options that the workload's schedule has at the time. */
+ * (block.c and cost.c). They read the options that the workload's schedule has at the time. */
 #ifndef FFTGEN_GEN_MODEL_COST_H
 #define FFTGEN_GEN_MODEL_COST_H
 
@@ -45,6 +45,8 @@ bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool expl
 int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs, double registers);
 /* Those that its `resident` asks for, or else those that it can hold. */
 int kernel_resident(const kernel_view *kernel, const kernel_needs *needs);
+/* Whether most of what it loads comes from device memory, and not from L2. */
+bool kernel_loads_from_memory(const kernel_view *kernel);
 /* A trip, which is the unit of the estimates. */
 double copy_cycles(const setting *where);
 /* A kernel's time over that of a copy of the problem's data; INFINITY if it does not fit. */

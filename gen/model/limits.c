@@ -8,7 +8,8 @@
 
 #define BASE_REGISTERS 18 /* that any kernel takes */
 #define RUNNING_REGISTERS 1.6
-#define MOST_BLOCKS 32 /* on one multiprocessor */
+#define THREADS_FOR_A_BLOCK                                                                        \
+    64 /* a multiprocessor has room for one block for so many of its threads */
 #define MOST_CLUSTERED_BLOCKS 8
 
 kernel_view kernel_at(const workload *whole, int index) {
@@ -40,9 +41,9 @@ static double step_registers(const kernel_view *kernel, int index, int i, double
     bool is_regular = step->points == 1 || step->items % threads == 0 || threads % step->items == 0;
     /* Otherwise any item of a pairing may be the one that also holds the middle frequency. */
     if (step->is_pairing && !is_regular)
-        return items * kernel->where->point_bytes * model->pair_registers;
+        return held * kernel->where->point_bytes * model->pair_registers;
     double loads = step_table_loads(kernel, index, step);
-    double values = (held + step->liveness - 1) * step->points +
+    double values = (held + step->liveness - 1) * step->points * fmin(1, step->packing) +
                     loads * fmin(items, 2) * model->table_registers;
     return values * kernel->where->point_bytes / 4 +
            (is_regular ? 0 : fmin(items, 6) * model->item_registers);
@@ -69,15 +70,28 @@ void kernel_needs_of(const kernel_view *kernel, kernel_needs *needs) {
                 fmax(needs->registers, step_registers(kernel, index, i, (double)items));
         }
     }
-    if (option_of(kernel, 0, OPTION_EXCHANGE) == EXCHANGE_SPLIT) {
-        needs->shared_bytes /= 2;
+    int exchange = option_of(kernel, 0, OPTION_EXCHANGE);
+    needs->shared_bytes /= exchange_turns(exchange);
+    if (exchange != EXCHANGE_WHOLE)
         needs->registers *= 1 + kernel->where->model->split_registers;
-    }
+    /* A thread reads a quarter of its new values before it may have written any of the old. */
+    if (exchange == EXCHANGE_QUARTER)
+        needs->registers *= 1.25;
     needs->shared_bytes += kernel->count > 1 ? JOIN_BYTES : 0;
     needs->registers += BASE_REGISTERS;
     /* A run keeps a sum for each point, and the compiler keeps the twiddles across its loop. */
     if (kernel_can_run(&kernel->whole->expanded, kernel->spec))
         needs->registers *= RUNNING_REGISTERS;
+}
+
+static bool has_even_exchanges(const kernel_view *kernel) {
+    for (const pass_work *work = kernel->work; work < kernel->work + kernel->count; work++) {
+        for (int i = 0; i + 1 < work->step_count; i++) {
+            if (work->steps[i].exchanged % 2)
+                return false;
+        }
+    }
+    return true;
 }
 
 bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool explain) {
@@ -104,11 +118,13 @@ bool kernel_fits(const kernel_view *kernel, const kernel_needs *needs, bool expl
         return false;
     }
     const char *refusal = NULL;
+    int exchange = option_of(kernel, 0, OPTION_EXCHANGE);
     if (kernel->spec->join == JOIN_L2 && !device->progress)
         refusal = "join=l2 needs a device whose blocks can wait for each other";
-    else if (kernel->spec->join == JOIN_CLUSTER &&
-             option_of(kernel, 0, OPTION_EXCHANGE) == EXCHANGE_SPLIT)
+    else if (kernel->spec->join == JOIN_CLUSTER && exchange != EXCHANGE_WHOLE)
         refusal = "join=cluster needs exchange=whole";
+    else if (exchange == EXCHANGE_QUARTER && !has_even_exchanges(kernel))
+        refusal = "exchange=quarter needs an even number of points in a line after each stage";
     if (refusal && explain)
         error_record("%s", refusal);
     return !refusal;
@@ -123,7 +139,9 @@ int kernel_occupancy(const kernel_view *kernel, const kernel_needs *needs, doubl
     int64_t padded = needs->shared_bytes + needs->shared_bytes / 64;
     int64_t blocks = least(warps * device->subgroup, device->unit_threads) / threads;
     blocks = least(blocks, device->unit_shared_bytes / (padded + RESERVED_BYTES));
-    blocks = least(blocks, needs->grid.cluster > 1 ? MOST_CLUSTERED_BLOCKS : MOST_BLOCKS);
+    blocks = least(blocks, device->unit_threads / THREADS_FOR_A_BLOCK);
+    if (needs->grid.cluster > 1)
+        blocks = least(blocks, MOST_CLUSTERED_BLOCKS);
     return (int)greatest(blocks, 1);
 }
 

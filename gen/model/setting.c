@@ -67,6 +67,7 @@ void setting_of(const problem *task, int64_t shifts[2][PROBLEM_DIMS], const fftg
                        .point_bytes = 2 * scalar_bytes(problem_arithmetic(task)),
                        .model = &calibration_for(profile->architecture)->cost};
     axes_of(task, shifts, &where->axes);
+    where->smallest_exchange = profile->unit_registers > 0 ? EXCHANGE_QUARTER : EXCHANGE_SPLIT;
     complete_profile(&where->device);
     where->transforms = count_transforms(where);
     where->side_bytes[SIDE_INPUT] = count_bytes(where, &task->in);

@@ -4,6 +4,7 @@
 
 #include "gen/model/constants.h"
 #include "gen/schedule/axes.h"
+#include "gen/schedule/schedule.h"
 
 #define RESERVED_BYTES 1024 /* of a multiprocessor's shared memory, for each block */
 #define JOIN_BYTES 16       /* of a block's, for a ticket or a mailbox */
@@ -18,6 +19,9 @@ typedef struct {
     double side_bytes[2];  /* of that batch */
     double flop_slots;     /* the instructions that could issue in the time of one operation */
     const cost_model *model;
+    /* The kind of exchange with the smallest tile that the planner tries. Quarters go with a tile
+     * that nearly fills the registers, so the profile must say how many there are. */
+    exchange_kind smallest_exchange;
     bool weighs_compiling; /* estimates are raised for kernels that are slow to compile */
 } setting;
 

@@ -33,6 +33,7 @@ static void add_kernel(traits *self, const kernel_view *kernel) {
     }
     mix(self, CHOICE_EXCHANGE, option_of(kernel, 0, OPTION_EXCHANGE));
     mix(self, CHOICE_CACHE, option_of(kernel, 0, OPTION_CACHE));
+    mix(self, CHOICE_CACHE, option_of(kernel, 0, OPTION_AHEAD) > 0);
     self->sizes[SIZE_THREADS] += log2(threads);
     self->sizes[SIZE_TILE] += log2(tile);
     self->sizes[SIZE_POINTS] += log2((double)needs.points);

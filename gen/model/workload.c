@@ -22,6 +22,7 @@ static step_work step_of(const stage_spec *stage) {
                       .is_pairing = stage->butterflies == 0,
                       .gathers = stage->permutes,
                       .spared_cost = PLAIN_PRODUCT,
+                      .packing = stage->is_real ? 0.5 + 1.0 / radix : 1,
                       .liveness = largest_prime_factor(radix) > 7 ? 1.3 : 1};
     step.arithmetic = stage->butterflies * butterfly_operations(radix) * (stage->is_real ? 0.5 : 1);
     step.arithmetic += FUSED_PRODUCT * products + (step.is_pairing ? PAIRING_OPERATIONS : 0);
@@ -61,6 +62,7 @@ static void merge_step(step_work *into, step_work *next) {
     into->spared_loads += next->spared_loads;
     into->spared_cost = fmax(into->spared_cost, next->spared_cost);
     into->liveness = fmax(into->liveness, next->liveness);
+    into->packing = fmin(into->packing, next->packing);
     into->items /= next->points;
     into->points *= next->points;
     into->exchanged = next->exchanged;

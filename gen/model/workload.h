@@ -16,6 +16,7 @@ typedef struct {
     double spared_loads; /* those that twiddles=products trades for multiplications */
     double spared_cost;  /* the operations that each then costs */
     double liveness;     /* registers that a point needs at the peak, over its own */
+    double packing;      /* the share of a complex value that a point takes: half if it is real */
     bool is_pairing;
     int gathers; /* its ends that go through a table of indices */
 } step_work;

@@ -11,6 +11,7 @@
 #define PROMISING_TILES 3 /* the sizes of tile for which every number of threads is tried */
 #define CROWDED_L2 0.7    /* the share of L2 past which a launch's arrays push each other out */
 #define HOPELESS_L2 1.5   /* and past which little of one array can stay, whatever else leaves */
+#define AHEAD_L2 0.18     /* the share in which prefetched tiles can wait, and not be evicted */
 #define SHORTEST_RUN 4
 #define LONGEST_RUN 128
 #define WAVES_OF_RUNS 6.0
@@ -81,6 +82,16 @@ static void copy_passes(const fitting *self, pass *to, const pass *from) {
     memcpy(to, from, (size_t)self->count * sizeof(pass));
 }
 
+int fit_prefetch_distance(const kernel_view *kernel, int resident) {
+    const fftgen_profile *device = &kernel->where->device;
+    if (!target_of(device->target)->can_prefetch || kernel->spec->join == JOIN_L2 ||
+        kernel_can_run(&kernel->whole->expanded, kernel->spec))
+        return 0;
+    double tile_bytes = kernel->work[0].load.bytes * option_of(kernel, 0, OPTION_LINES);
+    double room = AHEAD_L2 * (double)device->l2_bytes / tile_bytes;
+    return (int)fmin(resident * device->units / 2.0, room);
+}
+
 static double consider(fitting *self) {
     double trips = kernel_trips(self->kernel);
     if (trips < self->least) {
@@ -90,30 +101,31 @@ static double consider(fitting *self) {
     return trips;
 }
 
-/* Halving the tile pays only where it is large, or where every block must clear it. A cluster needs
+/* The last kind of exchange that is worth trying. Halving the tile pays only where it is large, or
+ * where every block must clear it, and quartering it only where nothing else fits. A cluster needs
  * its tiles whole. */
-static bool may_gain_by_splitting(const kernel_view *kernel) {
+static int last_exchange(const kernel_view *kernel) {
     const fftgen_profile *device = &kernel->where->device;
     if (kernel->spec->join == JOIN_CLUSTER)
-        return false;
+        return EXCHANGE_WHOLE;
     kernel_needs needs;
     kernel_needs_of(kernel, &needs);
-    return 4 * needs.shared_bytes > device->shared_bytes ||
-           target_of(device->target)->clears_shared;
+    if (needs.shared_bytes > 2 * device->shared_bytes)
+        return kernel->where->smallest_exchange;
+    bool is_large = 4 * needs.shared_bytes > device->shared_bytes;
+    return is_large || target_of(device->target)->clears_shared ? EXCHANGE_SPLIT : EXCHANGE_WHOLE;
 }
 
 /* Tries so many numbers of threads with the lines as they are, and returns the least estimate. */
 static double try_threads(fitting *self, const int *choices, int count) {
     double lowest = INFINITY;
-    bool may_split = false;
+    int smallest = EXCHANGE_WHOLE;
     for (int i = 0; i < count; i++) {
         self->tried[0].option[OPTION_THREADS] = choices[i];
-        set_if_open(self, OPTION_EXCHANGE, EXCHANGE_WHOLE);
-        if (i == 0)
-            may_split = may_gain_by_splitting(self->kernel);
-        lowest = fmin(lowest, consider(self));
-        if (may_split) {
-            set_if_open(self, OPTION_EXCHANGE, EXCHANGE_SPLIT);
+        for (int exchange = EXCHANGE_WHOLE; exchange <= smallest; exchange++) {
+            set_if_open(self, OPTION_EXCHANGE, exchange);
+            if (i == 0 && exchange == EXCHANGE_WHOLE)
+                smallest = last_exchange(self->kernel);
             lowest = fmin(lowest, consider(self));
         }
     }
@@ -221,6 +233,21 @@ static int choose_resident(fitting *self) {
     return option[OPTION_RESIDENT];
 }
 
+static void set_ahead(fitting *self, int blocks) {
+    if (is_open(self, 0, OPTION_AHEAD))
+        self->tried[0].option[OPTION_AHEAD] = blocks;
+}
+
+/* Keeps the prefetch that the tile was fitted with, unless the model is faster without it. */
+static void choose_ahead(fitting *self, int resident) {
+    if (option_of(self->kernel, 0, OPTION_AHEAD) == 0)
+        return;
+    double with = kernel_trips(self->kernel);
+    set_ahead(self, 0);
+    if (with < kernel_trips(self->kernel))
+        set_ahead(self, fit_prefetch_distance(self->kernel, resident));
+}
+
 /* Data that is used once should leave L2 first, if that keeps most of what the kernels pass on. */
 static bool should_stream(const kernel_view *kernel) {
     const setting *where = kernel->where;
@@ -265,6 +292,8 @@ double fit_kernel(const kernel_view *kernel, schedule *plan) {
     for (int id = OPTION_LINES; id < OPTION_COUNT; id++)
         set_if_open(&self, id, schedule_options[id].least);
     set_if_open(&self, OPTION_TWIDDLES, TWIDDLES_PRODUCTS);
+    /* The model asks only whether it prefetches, so the distance can wait for the tile's size. */
+    set_ahead(&self, kernel_loads_from_memory(kernel) && fit_prefetch_distance(kernel, 1) > 0);
     try_tiles(&self);
     if (isinf(self.least)) {
         copy_passes(&self, self.tried, self.given);
@@ -277,6 +306,7 @@ double fit_kernel(const kernel_view *kernel, schedule *plan) {
     consider(&self);
     copy_passes(&self, self.tried, self.best);
     int resident = choose_resident(&self);
+    choose_ahead(&self, resident);
     if (kernel->spec->join == JOIN_L2)
         set_if_open(&self, OPTION_LAG, resident * kernel->where->device.units);
     kernel_view last =

@@ -13,5 +13,8 @@ double fit_kernel(const kernel_view *kernel, schedule *plan);
 fftgen_status fit_schedule(const setting *where, schedule *self, double *trips);
 /* The numbers of threads that divide some stage's work evenly, with the lines as they are. */
 int fit_thread_choices(const kernel_view *kernel, int *choices);
+/* The `ahead` that suits a kernel with so many resident blocks: half of all that run at once, if L2
+ * has room for their tiles. It is 0 for a kernel that cannot prefetch. */
+int fit_prefetch_distance(const kernel_view *kernel, int resident);
 
 #endif

@@ -33,7 +33,8 @@ static void reopen(schedule *plan, int index, bool all) {
     schedule_kernel(plan, index, &first, &end);
     for (index = first; index < end; index++) {
         int *option = plan->passes[index].option;
-        option[OPTION_THREADS] = option[OPTION_RESIDENT] = option[OPTION_LAG] = OPTION_OPEN;
+        option[OPTION_THREADS] = option[OPTION_RESIDENT] = OPTION_OPEN;
+        option[OPTION_LAG] = option[OPTION_AHEAD] = OPTION_OPEN;
         if (all)
             option[OPTION_RUN] = option[OPTION_LINES] = option[OPTION_EXCHANGE] = OPTION_OPEN;
     }
@@ -91,8 +92,8 @@ static void vary_kernel(const neighbourhood *self, const kernel_view *kernel) {
     vary_width(self, first, option[OPTION_WIDTH] / 2);
     kernel_needs needs;
     kernel_needs_of(kernel, &needs);
-    if (needs.shared_bytes > 0)
-        offer_option(self, first, OPTION_EXCHANGE, !option[OPTION_EXCHANGE]);
+    for (int step = -1; step <= 1 && needs.shared_bytes > 0; step += 2)
+        offer_option(self, first, OPTION_EXCHANGE, option[OPTION_EXCHANGE] + step);
     if (device->architecture == 0)
         return;
     int blocks = kernel_resident(kernel, &needs);
@@ -100,6 +101,9 @@ static void vary_kernel(const neighbourhood *self, const kernel_view *kernel) {
     for (int resident = blocks - step; resident <= blocks + step; resident += step)
         offer_option(self, first, OPTION_RESIDENT, resident);
     offer_option(self, first, OPTION_CACHE, !option[OPTION_CACHE]);
+    int ahead = option[OPTION_AHEAD];
+    offer_option(self, first, OPTION_AHEAD, ahead > 0 ? 0 : fit_prefetch_distance(kernel, blocks));
+    offer_option(self, first, OPTION_AHEAD, ahead / 2);
 }
 
 static void offer_radices(const neighbourhood *self, int a, int b, int first, int second) {

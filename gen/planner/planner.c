@@ -3,6 +3,7 @@
  */
 #include "gen/planner/planner.h"
 
+#include "format/device/target.h"
 #include "gen/planner/partition.h"
 #include "gen/support/primes.h"
 
@@ -349,9 +350,13 @@ static bool draw_schedule(search *self, uint64_t *state, int passes, schedule *p
         if (parts->joins[index] != JOIN_LAUNCH && parts->joins[index - 1] == JOIN_LAUNCH)
             parts->widths[index - 1] = (uint8_t)(4 * draw(state, 3));
     }
+    if (!partition_schedule(&self->where->axes, parts, plan))
+        return false;
+    /* The usual distance is past the end of a small batch. */
+    int ahead = target_of(self->where->device.target)->can_prefetch ? draw(state, 3) : 0;
+    plan->passes[0].option[OPTION_AHEAD] = ahead > 0 ? ahead : OPTION_OPEN;
     double trips;
-    return partition_schedule(&self->where->axes, parts, plan) &&
-           fit_schedule(self->where, plan, &trips) == FFTGEN_OK;
+    return fit_schedule(self->where, plan, &trips) == FFTGEN_OK;
 }
 
 fftgen_status plan_at_random(const setting *where, uint64_t seed, schedule *plan) {

@@ -15,7 +15,8 @@
 
 factoring_limits limits_of(const setting *where) {
     const fftgen_profile *device = &where->device;
-    int64_t by_shared = 2 * device->shared_bytes / where->point_bytes;
+    int64_t by_shared =
+        exchange_turns(where->smallest_exchange) * device->shared_bytes / where->point_bytes;
     /* A tile lies in registers, and needs over a third of them for other things. */
     int64_t by_registers = (int64_t)device->unit_registers * 4 * 5 / 8 / where->point_bytes;
     int64_t by_threads = (int64_t)device->threads * LARGEST_RADIX;

@@ -138,6 +138,7 @@ const dialect cuda_dialect = {
          [IR_CLUSTER_WAIT] = "^asm volatile(\"barrier.cluster.wait;\" ::: \"memory\");\n",
          [IR_EXPECT] = "^expect(mailbox, $s * $A);\n", [IR_RECEIVE] = "^receive(mailbox, $i);\n",
          [IR_AWAIT_EARLIER] = "^await_earlier_kernels();\n",
+         [IR_PREFETCH] = "^asm volatile(\"prefetch.global.L2 [%0];\" :: \"l\"(&$m[$a]));\n",
          [IR_TICKET] = "^__shared__ int ticket;\n"
                        "^if (thread == 0)\n"
                        "^    ticket = atomicAdd(&$m[$a], 1);\n"

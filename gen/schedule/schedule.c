@@ -3,7 +3,7 @@
 
 static const char *const joins[] = {"launch", "l2", "cluster", NULL};
 static const char *const twiddles[] = {"table", "products", NULL};
-static const char *const exchanges[] = {"whole", "split", NULL};
+static const char *const exchanges[] = {"whole", "split", "quarter", NULL};
 static const char *const caches[] = {"keep", "stream", NULL};
 
 const option_spec schedule_options[OPTION_COUNT] = {
@@ -12,8 +12,9 @@ const option_spec schedule_options[OPTION_COUNT] = {
     [OPTION_TWIDDLES] = {"twiddles", twiddles, 0, 1},
     [OPTION_THREADS] = {"threads", NULL, 1, 1 << 16},
     [OPTION_RESIDENT] = {"resident", NULL, 0, 32},
-    [OPTION_EXCHANGE] = {"exchange", exchanges, 0, 1},
+    [OPTION_EXCHANGE] = {"exchange", exchanges, 0, 2},
     [OPTION_CACHE] = {"cache", caches, 0, 1},
+    [OPTION_AHEAD] = {"ahead", NULL, 0, 1 << 16},
     [OPTION_RUN] = {"run", NULL, 0, 1 << 16},
     [OPTION_WIDTH] = {"width", NULL, 0, 256},
     [OPTION_LAG] = {"lag", NULL, 0, 1 << 16},

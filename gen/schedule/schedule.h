@@ -21,7 +21,7 @@ typedef struct {
 
 typedef enum { JOIN_LAUNCH, JOIN_L2, JOIN_CLUSTER } join_kind;
 typedef enum { TWIDDLES_TABLE, TWIDDLES_PRODUCTS } twiddle_kind;
-typedef enum { EXCHANGE_WHOLE, EXCHANGE_SPLIT } exchange_kind;
+typedef enum { EXCHANGE_WHOLE, EXCHANGE_SPLIT, EXCHANGE_QUARTER } exchange_kind;
 typedef enum { CACHE_OPTION_KEEP, CACHE_OPTION_STREAM } cache_option;
 
 /* A pass's options. Those from THREADS on belong to its kernel, and are its first pass's. */
@@ -33,11 +33,17 @@ typedef enum {
     OPTION_RESIDENT,
     OPTION_EXCHANGE,
     OPTION_CACHE,
+    OPTION_AHEAD,
     OPTION_RUN,
     OPTION_WIDTH,
     OPTION_LAG,
     OPTION_COUNT
 } option_id;
+
+/* The turns that an exchange takes, each of which holds so small a part of the tile. */
+static inline int exchange_turns(int kind) {
+    return 1 << kind;
+}
 
 #define OPTION_OPEN (-1) /* left to the planner */
 

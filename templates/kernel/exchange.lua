@@ -1,18 +1,23 @@
 --- Exchanges: the threads of a block, or of a cluster, trade values through shared memory.
 local Complex = require("complex")
+local digit = require("digit")
 local ir = require("ir")
 local list = require("list")
 
+---@alias ExchangeKind "whole"|"split"|"quarter"
+
 ---@class Exchange
 ---@field is_split boolean the real parts go first and then the imaginary, in half the space
+---@field is_quartered boolean each of those also goes in two halves
 ---@field is_in_use boolean whether a thread may still be reading
 local Exchange = {}
 Exchange.__index = Exchange
 
----@param is_split boolean
+---@param kind ExchangeKind
 ---@return Exchange
-function Exchange.new(is_split)
-  return setmetatable({ is_split = is_split, is_in_use = false }, Exchange)
+function Exchange.new(kind)
+  local self = { is_split = kind ~= "whole", is_quartered = kind == "quarter", is_in_use = false }
+  return setmetatable(self, Exchange)
 end
 
 --- The coordinates of up to three accesses, from which `ir.tile` estimates bank conflicts.
@@ -28,7 +33,7 @@ local function samples(requests, digits)
 end
 
 --- Lays the tile out, and returns its buffer and the addresses of the writes and of the reads.
----@param slots Slot[]
+---@param slots Request[]
 ---@param requests Request[]
 ---@param digits Digit[]
 ---@param is_remote boolean
@@ -51,25 +56,90 @@ function Exchange:arrange(slots, requests, digits, is_remote)
   return buffer, list.map(slots, address), list.map(requests, address)
 end
 
+--- The digit along which to halve a tile. It is best if the reads' halves are known here, since
+--- each value is then read once.
+---@param requests Request[]
+---@param digits Digit[]
+---@return Digit
+local function halving_digit(requests, digits)
+  local even = list.filter(digits, function(each) return each.extent % 2 == 0 end)
+  local known = list.filter(even, function(each)
+    return list.all(
+      requests,
+      function(request) return type(ir.less(request.at[each], each.extent // 2)) == "boolean" end
+    )
+  end)
+  return assert(known[1] or even[#even], "the tile has no digit of even extent")
+end
+
+--- Folds the upper half of a tile onto the lower. Returns the digits that it then has, and the
+--- function that moves points there, which marks as `is_lower` those that came from the lower half.
+---@param digits Digit[]
+---@param along Digit
+---@return Digit[]
+---@return fun(request: Request): Request
+local function folded(digits, along)
+  local half = { extent = along.extent // 2 }
+  local function move(request)
+    local index = request.at[along]
+    local at = digit.with(request.at, half, index % half.extent)
+    return { at = digit.with(at, "is_lower", ir.less(index, half.extent)), live = request.live }
+  end
+  return list.map(digits, function(each) return each == along and half or each end), move
+end
+
+--- Whether a point takes part in a turn, which has the lower half, the upper, or with nil both.
+---@param request Request
+---@param is_lower boolean?
+---@return Truth
+local function in_turn(request, is_lower)
+  if is_lower == nil then
+    return request.live
+  end
+  if is_lower then
+    return ir.both(request.live, request.at.is_lower)
+  end
+  return ir.both(request.live, ir.negation(request.at.is_lower))
+end
+
 --- The fetch that finds values in the `slots` of a block's threads.
 ---@param slots Slot[]
----@param digits Digit[] all that tell the tile's points apart
+---@param all_digits Digit[] all that tell the tile's points apart
 ---@return Fetch
-function Exchange:within_block(slots, digits)
+function Exchange:within_block(slots, all_digits)
   return function(requests)
-    local buffer, writes, reads = self:arrange(slots, requests, digits, false)
-    local function trade(first, second)
+    local digits, writers, readers = all_digits, slots, requests ---@type Digit[], Request[]
+    if self.is_quartered then
+      local move
+      digits, move = folded(digits, halving_digit(requests, digits))
+      writers, readers = list.map(slots, move), list.map(requests, move)
+    end
+    local buffer, writes, reads = self:arrange(writers, readers, digits, false)
+    local function turn(first, second, is_lower)
       if self.is_in_use then
         ir.barrier()
       end
       for index, slot in ipairs(slots) do
-        ir.store(buffer, writes[index], slot.live, slot.value[first], slot.value[second])
+        local live = in_turn(writers[index], is_lower)
+        ir.store(buffer, writes[index], live, slot.value[first], slot.value[second])
       end
       ir.barrier()
       self.is_in_use = true
       return list.map(
-        requests,
-        function(request, index) return { ir.load(buffer, reads[index], request.live) } end
+        readers,
+        function(reader, index) return { ir.load(buffer, reads[index], in_turn(reader, is_lower)) } end
+      )
+    end
+    local function trade(first, second)
+      if not self.is_quartered then
+        return turn(first, second)
+      end
+      local lower, upper = turn(first, second, true), turn(first, second, false)
+      return list.map(
+        readers,
+        function(reader, index)
+          return { ir.select(reader.at.is_lower, lower[index][1], upper[index][1]) }
+        end
       )
     end
     local is_real = list.all(slots, function(slot) return slot.value.im == 0 end)

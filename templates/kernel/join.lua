@@ -15,19 +15,48 @@ local numbers = require("numbers")
 ---@field groups Counter[] the counters that all the passes share, which the tiles do not list
 ---@field spec KernelSpec
 ---@field exchange Exchange
+---@field is_backward boolean whether it takes its groups from the last to the first
 ---@field parts Batch? counts the runs of a sum, or else its terms
 ---@field has_partials boolean whether it leaves those to be added up
 
 --- Each function builds the body of a kernel, and returns its number of blocks.
 local join = {}
 
+--- The group, or in a single pass the tile, that a kernel takes at a turn.
+---@param kernel Kernel
+---@param turn Value
+---@param count Value of the turns
+---@return Value
+local function taken_at(kernel, turn, count)
+  return kernel.is_backward and ir.within(count - 1 - turn, 0, count - 1) or turn
+end
+
+--- Has the first pass prefetch the tile of a later turn while it computes. Memory is then busy even
+--- if all of a multiprocessor's few blocks are computing, and that turn's loads arrive sooner.
+---@param kernel Kernel
+---@param later Value
+---@param count Value of the turns
+---@param tile_at fun(turn: Value): fun(line: Value): Point
+local function look_ahead(kernel, later, count, tile_at)
+  local first = kernel.tiles[1]
+  if kernel.spec.ahead > 0 and ir.can_prefetch then
+    function first.on_loaded()
+      first:prefetch(tile_at(ir.minimum(later, count - 1)), ir.less(later, count))
+    end
+  end
+end
+
 ---@param kernel Kernel
 ---@return Value
 function join.launch(kernel)
   local tile = kernel.tiles[1]
   local blocks = numbers.ceiling(list.volume(tile.counters), tile.line.extent)
-  local locate = lines.tile({}, tile.counters, ir.block(blocks), tile.line.extent)
-  tile:store(tile:run(locate, kernel.exchange))
+  local function tile_at(turn)
+    return lines.tile({}, tile.counters, taken_at(kernel, turn, blocks), tile.line.extent)
+  end
+  local block = ir.block(blocks)
+  look_ahead(kernel, block + kernel.spec.ahead, blocks, tile_at)
+  tile:store(tile:run(tile_at(block), kernel.exchange))
   return blocks
 end
 
@@ -96,13 +125,17 @@ function join.cluster(kernel)
   ir.cluster(size)
   local groups = list.volume(kernel.groups)
   local block = ir.block(groups * size)
-  local origin = lines.locate({}, kernel.groups, block // size)
+  local function tile_at(turn, tile)
+    local origin = lines.locate({}, kernel.groups, taken_at(kernel, turn, groups))
+    return lines.tile(origin, tile.counters, block % size, tile.line.extent, true)
+  end
+  local later = block // size + numbers.ceiling(kernel.spec.ahead, size)
+  look_ahead(kernel, later, groups, function(turn) return tile_at(turn, tiles[1]) end)
   local slots
   for index, tile in ipairs(tiles) do
     local fetch = slots and handed_over(tile, slots, kernel.exchange)
     local release = index < #tiles and readiness(tiles[index + 1], block % size) or nil
-    local locate = lines.tile(origin, tile.counters, block % size, tile.line.extent, true)
-    slots = tile:run(locate, kernel.exchange, fetch, release)
+    slots = tile:run(tile_at(block // size, tile), kernel.exchange, fetch, release)
   end
   tiles[#tiles]:store(slots)
   return groups * size
@@ -148,7 +181,7 @@ function join.l2(kernel)
     if index > 1 then
       ir.await(counters, done - 1, counts[index - 1])
     end
-    local origin = lines.locate({}, kernel.groups, group)
+    local origin = lines.locate({}, kernel.groups, taken_at(kernel, group, groups))
     kernel.exchange.is_in_use = false
     local locate = lines.tile(origin, tile.counters, number, tile.line.extent)
     tile:store(tile:run(locate, kernel.exchange))

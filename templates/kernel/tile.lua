@@ -14,8 +14,11 @@ local numbers = require("numbers")
 ---@field sink Array
 ---@field counters Counter[] closest in memory first
 ---@field line Digit counts the tile's lines
+---@field on_loaded fun()? called once the block's loads have arrived
 local Tile = {}
 Tile.__index = Tile
+
+local CACHE_LINE_BYTES = 128
 
 ---@param pass Pass
 ---@param threads integer
@@ -96,9 +99,17 @@ function Tile:deal(locate)
       local number = ir.thread() + (item - 1) * self.threads
       local work = digit.spread({}, order, ir.minimum(number, total - 1))
       local at = setmetatable(work, { __index = locate(work[self.line]) })
-      stage.items[item] = { at = at, live = ir.less(number, total) }
+      at.is_dealt = ir.less(number, total)
+      stage.items[item] = { at = at, live = at.is_dealt }
     end
   end
+end
+
+--- A thread that is left over may as well read what the last does, and need no branch around that.
+---@param request Request
+---@return Request
+local function even_if_spare(request)
+  return request.live == request.at.is_dealt and { at = request.at, live = true } or request
 end
 
 --- Runs the stages, and returns what the threads then hold.
@@ -117,7 +128,10 @@ function Tile:run(locate, exchange, fetch, on_last_fetch)
     end
     slots = stage.run(function(requests)
       ir.comment(index == 1 and "Load" or "Exchange")
-      local values = fetch(requests)
+      local values = fetch(index > 1 and list.map(requests, even_if_spare) or requests)
+      if index == math.min(2, #stages) and self.on_loaded then
+        self.on_loaded()
+      end
       if index == #stages and on_last_fetch then
         on_last_fetch()
       end
@@ -126,6 +140,27 @@ function Tile:run(locate, exchange, fetch, on_last_fetch)
     end)
   end
   return slots
+end
+
+--- Asks for another block's tile to be brought into L2, by one point of each cache line.
+---@param locate fun(line: Value): Point
+---@param exists Truth whether there is such a block
+function Tile:prefetch(locate, exists)
+  -- A method that spans passes picks a tile's points out of a longer digit, as only it knows how.
+  if #list.common(self.pass.stages[1].extra, self.pass.line_digits) > 0 then
+    return
+  end
+  local order = self:in_order_of(self:local_digits(self.pass.states[1].digits), self.source)
+  local step, total = CACHE_LINE_BYTES // self.source:element_bytes(), list.volume(order)
+  local requests = {}
+  for first = 0, total - 1, step * self.threads do
+    local number = first + step * ir.thread()
+    local work = digit.spread({}, order, ir.minimum(number, total - 1))
+    local at = setmetatable(work, { __index = locate(work[self.line]) })
+    requests[#requests + 1] = { at = at, live = ir.both(exists, ir.less(number, total)) }
+  end
+  ir.comment("Prefetch a later block's tile")
+  self.source:prefetch(requests)
 end
 
 --- The points that `run` would give. It transforms zeros, so it leaves no code.

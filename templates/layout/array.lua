@@ -101,6 +101,23 @@ function Array:load(requests)
   return list.map(values, function(value, index) return self.decode(value, requests[index]) end)
 end
 
+---@return integer
+function Array:element_bytes()
+  local bits = assert(math.tointeger(tonumber(self.type:match("%d+"))))
+  return math.max(1, bits * (self.is_complex and not self.planar and 2 or 1) // 8)
+end
+
+--- Asks for the cache lines that hold these points, which a later block will load.
+---@param requests Request[]
+function Array:prefetch(requests)
+  for _, access in ipairs(self:accesses(requests)) do
+    ir.prefetch(self:buffer(access, ""), access.index, access.live)
+    if self.is_complex and self.planar then
+      ir.prefetch(self:buffer(access, "_imag"), access.index, access.live)
+    end
+  end
+end
+
 ---@param slots Slot[]
 function Array:store(slots)
   local values = list.map(slots, function(slot) return self.encode(slot.value, slot) end)

@@ -29,8 +29,8 @@ local Memory = {}
 Memory.__index = Memory
 
 local LONGEST_STRIDE = 1 << 48
---- A longer spectrum would only push the twiddles out of the nearest cache.
-local LONGEST_CACHED = 8192
+--- Spectra with more points than this would not stay in L2 until they are next used.
+local LONGEST_CACHED = 1 << 20
 local LARGEST_COUNT = (1 << 31) - 1
 
 ---@param staging Staging
@@ -278,7 +278,7 @@ function Memory:spectrum()
   end
   local fields = { plane = "spectrum", type = problem.arithmetic, is_complex = true }
   fields.extra_count = channels * volume
-  fields.cache = volume > LONGEST_CACHED and self.cache or "keep"
+  fields.cache = channels * volume > LONGEST_CACHED and self.cache or "keep"
   function fields.first(at)
     local channel = 0 ---@type Value
     for number, index in ipairs(self:batch_indices(at)) do

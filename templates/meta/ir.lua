@@ -40,6 +40,7 @@
 ---@field most_threads integer the device's limit on a block
 ---@field largest_twiddle_table integer a stage that needs more entries multiplies two tables
 ---@field has_fast_literals boolean whether a table written in the source is as fast as a buffer
+---@field can_prefetch boolean whether the target has `ir.prefetch`
 ---@field has_wide_integers boolean whether the target computes in 64 bits what passes 32
 local ir = {}
 
@@ -226,6 +227,12 @@ function ir.load(buffer, index, live, cache) end
 ---@param second Value? for a buffer with two lanes
 ---@param cache Cache?
 function ir.store(buffer, index, live, first, second, cache) end
+
+--- Asks for the cache line that holds an element of a plane to be brought into L2.
+---@param buffer Buffer
+---@param index Value
+---@param live Truth?
+function ir.prefetch(buffer, index, live) end
 
 --- A store to the tile of the cluster's block `rank`.
 ---@param buffer Buffer

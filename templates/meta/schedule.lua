@@ -39,8 +39,9 @@
 ---@field join "launch"|"l2"|"cluster"
 ---@field threads integer
 ---@field resident integer
----@field exchange "whole"|"split"
+---@field exchange ExchangeKind
 ---@field cache "keep"|"stream"
+---@field ahead integer how many blocks later the one comes whose tile a block prefetches, or 0
 ---@field run integer the terms of a sum that each line takes, or 0
 ---@field widened { id: integer, count: integer }[] the digits that a group takes neighbours along
 ---@field cluster integer

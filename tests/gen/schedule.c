@@ -154,6 +154,7 @@ static const char *const senseless[][3] = {
 static const char *const too_much[][4] = {
     {"tiny", "c2c f32 64", "8x8 threads=33", "33 threads in a block, and the limit on a tiny"},
     {"tiny", "c2c f32 512", "32x16", "2048 bytes of shared memory"},
+    {"sm_90", "c2c f32 45", "9x5 threads=5 exchange=quarter", "an even number of points"},
     {"tiny", "c2c f32 64", "8x8 axes=0 threads=8 / axes=0 join=cluster", "8 blocks in a cluster"},
     {"tiny", "r2c f32 4x16", "2x2;2x8 axes=1,1 / axes=0 threads=4 width=8 / join=cluster axes=0",
      "16 blocks in a cluster"},

@@ -27,6 +27,28 @@ static corner half_spectra[] = {
     {"c2r f32 49157", "sm_90"},
 };
 
+static corner quarters[] = {
+    {"c2c f32 256 batch=3", "tiny", "16x16 threads=16 exchange=quarter"},
+    {"c2c f64 90 batch=5 in-place", "sm_90", "9x5x2 threads=13 lines=2 exchange=quarter"},
+    {"r2c f32 24x30 batch=2", "sm_90", "4x6;6x5 threads=64 exchange=quarter"},
+    {"c2c f32 31 batch=2", "sm_90", "bluestein(31:8x8) threads=8 exchange=quarter"},
+    {"c2c f32 64 batch=5", "tiny",
+     "2x4x4x2 axes=0,0 threads=4 exchange=quarter / axes=0,0 join=l2"},
+};
+
+/* Each distance is short enough for most blocks to prefetch, and the last tiles are partly empty.
+ */
+static corner prefetches[] = {
+    {"c2c f32 64 batch=7 planar", "sm_90", "8x8 lines=2 ahead=1"},
+    {"r2c f32 6x50 batch=5 in-place", "sm_90", "6;real(5x5) ahead=2"},
+    {"c2c f32 33x35 batch=2 in-shape=9x5+20", "sm_90",
+     "11x3;7x5 axes=1,1 lines=4 ahead=1 / axes=0,0 lines=8 ahead=3"},
+    {"c2c f32 30x30 batch=3", "sm_90",
+     "6x5;6x5 axes=1,1 lines=8 ahead=4 / join=cluster axes=0,0 lines=8"},
+    {"r2c f32 40 signal=900 hop=16 pad=reflect in-type=i16", "sm_90", "8x5 lines=4 ahead=1"},
+    {"c2c f32 67 batch=3", "sm_90", "bluestein(67:12x12) axes=0 ahead=1 / axes=0 / axes=0 ahead=1"},
+};
+
 static corner in_place[] = {
     {"c2c f32 32x32 batch=2 in-place in-strides=1024,32,1 out-strides=1024,1,32", "tiny"},
     {"c2c f32 4x4 batch=9 in-place in-strides=16,4,1 out-strides=16,1,4", "tiny"},
@@ -154,5 +176,7 @@ int main(int argc, char **argv) {
     test_widths();
     test_corners(long_convolutions, COUNT_OF(long_convolutions), "tables from set-up kernels");
     test_corners(half_spectra, COUNT_OF(half_spectra), "Bluestein's method on half a spectrum");
+    test_corners(quarters, COUNT_OF(quarters), "exchanges in quarters");
+    test_corners(prefetches, COUNT_OF(prefetches), "prefetches stay within their arrays");
     return tap_finish();
 }

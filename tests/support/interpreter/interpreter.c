@@ -81,6 +81,7 @@ static fftgen_status run_node(machine *self, block *current, const ir_node *node
     switch (node->op) {
     case IR_LOAD:
     case IR_STORE:
+    case IR_PREFETCH:
         return memory_access(self, current, node);
     case IR_IF:
     case IR_LOOP:

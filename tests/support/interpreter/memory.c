@@ -262,6 +262,8 @@ static void move_lane(const machine *self, const block *current, const ir_node *
 fftgen_status memory_access(const machine *self, const block *current, const ir_node *node) {
     const view *target = &self->views[self->source[node->id]];
     TRY(locate(self, current, node, target));
+    if (node->op == IR_PREFETCH)
+        return FFTGEN_OK;
     if (target->cells)
         TRY(find_races(self, current, node, target));
     if (self->launch->traffic)
