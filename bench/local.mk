@@ -2,7 +2,7 @@
 
 EXTRA_DIST += bench/suite.tsv bench/layouts.tsv bench/report.py bench/fusion.tsv bench/fusion.py \
 	bench/python_calls.py bench/real.txt bench/unseen.txt bench/draw_problems.py bench/web.js \
-	bench/device_functions
+	bench/device_functions bench/plot.py
 
 if GENERATOR
 libtools_la_SOURCES += \

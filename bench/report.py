@@ -18,8 +18,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 OURS = "fftgen"
-TITLES = {OURS: OURS, "cufft": "cuFFT", "vkfft": "VkFFT"}
+TITLES = {OURS: OURS, "general": "fftgen, general", "cufft": "cuFFT", "vkfft": "VkFFT"}
 COLOURS = {OURS: "#0072b2", "cufft": "#009e73", "vkfft": "#d55e00"}
+STROKES = {"cufft": "m-3 -3l6 6m0 -6l-6 6", "vkfft": "m-3 -3h6v6h-6z"}
 EASY_CLASSES = ("on-chip", "real-small")
 LOSS = 1.05
 PANEL_WIDTH, PANEL_HEIGHT, MARGIN, COLUMNS = 250, 170, 45, 3
@@ -152,7 +153,7 @@ def marker(name: str, x: float, y: float) -> str:
     colour = COLOURS.get(name, "#777")
     if name == OURS:
         return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{colour}"/>'
-    strokes = "m-3 -3l6 6m0 -6l-6 6" if name == "cufft" else "m-3 -3h6v6h-6z"
+    strokes = STROKES.get(name, "m0 -4l4 7h-8z")
     return f'<path d="M{x:.1f} {y:.1f}{strokes}" fill="none" stroke="{colour}" stroke-width="1.3"/>'
 
 

@@ -50,6 +50,14 @@ reports() {
         grep '<circle' report.svg
 }
 
+# Of two problems, one is twice as fast as the peer, and the peer refused the other.
+plots() {
+    printf 'problem\tuntuned us\tcufft us\tschedule\na<b\t1\t2\t8\nc\t1\t0.00\t8\na mean\n' >times.tsv
+    python3 -B "$source_root/bench/plot.py" times.tsv Speed --over cufft >plot.svg &&
+        grep '>a&lt;b<' plot.svg && ! grep '>c<' plot.svg &&
+        grep -A 9 '<text x="490.0" .*>2<' plot.svg | grep '<circle cx="490.0"'
+}
+
 tap_check "the study of the model" study model "over the tuned, over 2: geometric mean [0-9]"
 tap_check "the study of the budget" study budget "ten times as long, over 1: geometric mean [0-9]"
 tap_check "the study of a sample" study sample "random schedule's, over [12]: geometric mean [0-9]"
@@ -66,6 +74,7 @@ fi
 tap_check "the model's constants are what the calibration data gives" fit_is_current
 if python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
     tap_check "report.py writes a table and a plot" reports
+    tap_check "plot.py marks each problem's speed over a peer's" plots
 else
     tap_missing python "there is no Python 3.10" "report.py writes a table and a plot"
 fi
