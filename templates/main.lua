@@ -16,6 +16,25 @@ local ROUND_POINTS = 1 << 30
 ---@return integer
 local function point_bytes(problem) return problem.arithmetic == "f64" and 16 or 8 end
 
+--- A compact axis that is still the input's spectrum when the pass's results reach memory. Two lines
+--- that mirror each other would work on the same place there, so only one may.
+---@param spec KernelSpec
+---@param passes Pass[]
+---@param index integer
+---@param axes Axis[]
+---@return Axis?
+local function twinned_axis(spec, passes, index, axes)
+  local storing = passes[spec.join == "cluster" and #passes or index]
+  return list.filter(
+    axes,
+    function(axis)
+      return axis.is_compact
+        and axis.spectrum_side == "input"
+        and Staging.side_of(storing.states[#storing.states], axis) == "input"
+    end
+  )[1]
+end
+
 --- Gives each pass of a kernel its source, its sink and the order of its lines.
 ---@param spec KernelSpec
 ---@param passes Pass[]
@@ -47,7 +66,10 @@ local function prepare(spec, passes, memory, first_free, parts)
       sink = memory:side("output")
     end
     pass.spectrum = pass.filter_stage and memory:spectrum()
-    return Tile.new(pass, spec.threads, source, sink, lines.ordered(by_pass[index], source, sink))
+    local tile =
+      Tile.new(pass, spec.threads, source, sink, lines.ordered(by_pass[index], source, sink))
+    tile.twinned = twinned_axis(spec, passes, index, memory.staging.axes)
+    return tile
   end)
   return {
     spec = spec,

@@ -30,6 +30,7 @@ static void set_axes(lua_State *lua, const expansion *self) {
         lua_newtable(lua);
         set_integer(lua, "id", AXIS_DIGIT + axis);
         set_boolean(lua, "is_folded", self->axis[axis].is_folded);
+        set_boolean(lua, "is_compact", self->axis[axis].is_compact);
         push_factors(lua, self, first, self->axes->axis[axis].is_idle ? first : end);
         lua_setfield(lua, -2, "factors");
         append(lua);

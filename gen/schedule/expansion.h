@@ -25,9 +25,12 @@
 
 /* How the schedule treats one axis. */
 typedef struct {
-    int real_factor;  /* the first factor over 1 of an axis that has a real side, or -1 */
-    bool is_halved;   /* that factor keeps half its frequencies, unless it spans passes */
-    bool is_folded;   /* a frequency k > n/2 is stored, conjugated, at n - k */
+    int real_factor; /* the first factor over 1 of an axis that has a real side, or -1 */
+    bool is_halved;  /* that factor keeps half its frequencies, unless it spans passes */
+    bool is_folded;  /* a frequency k > n/2 is stored, conjugated, at n - k */
+    /* It is folded, but lies between passes as the spectrum does, so that the caller's array can
+     * hold it. Of two lines that mirror each other, only one is then stored. */
+    bool is_compact;
     bool is_split;    /* a pass ends while the axis is under way */
     bool leaves_chip; /* and not only within a cluster */
     int stage_count;

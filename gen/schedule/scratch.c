@@ -39,7 +39,12 @@ static int64_t assign_slots(expansion *self, int axis) {
             extent *= room_for(self, digit);
         }
     }
-    return extent;
+    return self->axis[axis].is_compact ? self->axes->axis[axis].length / 2 + 1 : extent;
+}
+
+/* Whether the scratch keeps an axis's mirrored frequencies where they are computed. */
+static bool stays_folded(const expansion *self, int axis) {
+    return self->axis[axis].is_folded && !self->axis[axis].is_compact;
 }
 
 /* An axis that one pass transforms lies in natural order before and after. So can one that a
@@ -65,7 +70,7 @@ static scratch_region region_of(const expansion *self, const int64_t *extents, i
     for (int axis = 0; axis < task->rank; axis++) {
         bool holds_samples = is_cosine && axis != under_way;
         region.is_slotted[axis] =
-            !holds_samples && (axis_is_reordered(self, axis) || self->axis[axis].is_folded);
+            !holds_samples && (axis_is_reordered(self, axis) || stays_folded(self, axis));
         region.extents[axis] = holds_samples ? task->shape[axis] : extents[axis];
         region.volume *= region.extents[axis];
     }
@@ -108,7 +113,7 @@ static bool axis_fits(const expansion *self, const scratch_region *region, int a
                       axis_side side) {
     const problem *task = self->axes->task;
     const axis_spec *spec = &self->axes->axis[axis];
-    bool has_mirrors = self->axis[axis].is_folded && !problem_is_trigonometric(task);
+    bool has_mirrors = stays_folded(self, axis) && !problem_is_trigonometric(task);
     if (has_mirrors || !window_is_plain(spec->stored[side]) ||
         region->extents[axis] != spec->stored[side].length)
         return false;

@@ -102,13 +102,18 @@ static void find_spans(expansion *self) {
  * them, where it could not read the frequency n - k in place of k. So it keeps all its
  * frequencies. */
 static void find_folds(expansion *self) {
-    for (int axis = 0; axis < self->axes->task->rank; axis++) {
+    const problem *task = self->axes->task;
+    for (int axis = 0; axis < task->rank; axis++) {
         axis_plan *each = &self->axis[axis];
         if (each->real_factor < 0)
             continue;
         each->is_halved = !self->spans[each->real_factor];
         each->is_folded = !each->is_halved || self->plan->factors[each->real_factor].length <
                                                   self->axes->axis[axis].length;
+        /* An even length can use real(), which needs no folding. */
+        each->is_compact = each->is_folded && !each->is_split &&
+                           self->axes->axis[axis].length % 2 && task->kind <= KIND_C2R &&
+                           problem_is_frugal(task);
     }
 }
 

@@ -22,6 +22,7 @@ local window = require("window")
 ---@field length integer of its Fourier transform
 ---@field spectrum_side Side
 ---@field is_folded boolean
+---@field is_compact boolean whether two points that mirror each other share a place between passes
 ---@field windows table<Side, Window>
 ---@field digits Digit[]
 ---@field real_digit Digit?
@@ -63,6 +64,11 @@ function Axis:has_twin(at)
   local along = self.real_digit
   return not along or ir.equal(2 * at[along.spectrum] % along.extent, 0)
 end
+
+--- False for a point that only repeats its twin.
+---@param at Point
+---@return Truth
+function Axis:is_original(at) return ir.negation(ir.both(self:is_mirrored(at), self:has_twin(at))) end
 
 ---@param value Complex
 ---@param at Point
@@ -158,6 +164,7 @@ function Axis.new(problem, number, spec)
     length = given.length,
     spectrum_side = problem.filter and "middle" or spectrum_side,
     is_folded = spec.is_folded,
+    is_compact = spec.is_compact,
     windows = given.windows,
     sides = {},
   }, Axis)
@@ -196,7 +203,7 @@ function Axis:fourier_index(at, side)
     return digit.compose(at, self:fourier_digits(side)), true
   end
   local k, mirrored = self:frequency(at), self:is_mirrored(at)
-  local counts = side ~= "output" or ir.negation(ir.both(mirrored, self:has_twin(at)))
+  local counts = side ~= "output" or self:is_original(at)
   return ir.select(mirrored, self.length - k, k), counts
 end
 

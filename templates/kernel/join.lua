@@ -80,7 +80,7 @@ local function gets_all(tile)
   local state = tile.pass.states[1]
   return list.all(state.digits, function(each)
     local side = Staging.side_of(state, each.axis)
-    local has_twins = each.axis:has_mirrors() and side == "output"
+    local has_twins = each.axis:has_mirrors() and (side == "output" or tile.twinned ~= nil)
     return not side or (each.axis:is_whole(side) and not has_twins)
   end)
 end

@@ -14,6 +14,7 @@ local numbers = require("numbers")
 ---@field sink Array
 ---@field counters Counter[] closest in memory first
 ---@field line Digit counts the tile's lines
+---@field twinned Axis? one along which it leaves out the lines that repeat their twins
 ---@field on_loaded fun()? called once the block's loads have arrived
 local Tile = {}
 Tile.__index = Tile
@@ -99,6 +100,9 @@ function Tile:deal(locate)
       local number = ir.thread() + (item - 1) * self.threads
       local work = digit.spread({}, order, ir.minimum(number, total - 1))
       local at = setmetatable(work, { __index = locate(work[self.line]) })
+      if self.twinned then
+        at.exists = ir.both(at.exists, self.twinned:is_original(at))
+      end
       at.is_dealt = ir.less(number, total)
       stage.items[item] = { at = at, live = at.is_dealt }
     end

@@ -15,6 +15,7 @@
 ---@field id integer names the digit of a cosine transform's samples
 ---@field factors Factor[]
 ---@field is_folded boolean
+---@field is_compact boolean
 
 --- One layout of the scratch. The lists go by axis.
 ---@class Region

@@ -27,6 +27,8 @@ static void test_sizes(fftgen_device *device, const char *card) {
         {"r2c f32 512x512x512 batch=1 in-place", true},
         {"r2c f32 500x500x500 in-place in-strides=256000,512,1", true},
         {"c2r f32 512x512x512 batch=1 in-place", true},
+        {"r2c f32 513x513x513 batch=1 in-place", false},
+        {"c2r f32 405x405x405 batch=1 in-place", true},
         {"c2r f64 405x405x400 batch=2 overwrite", true},
         {"c2c f32 512x512x512 batch=1 overwrite out-type=f16", false},
     };
@@ -55,6 +57,11 @@ static void test_results(fftgen_device *device) {
         {"c2r f32 48x16 batch=3 overwrite", "6x8;real(8) axes=0 / join=cluster axes=0 / axes=1,1"},
         {"c2r f32 6x16 batch=3 in-place in-strides=80,12,1", "6;real(8) axes=0 / axes=1,1"},
         {"c2r f32 6x15 batch=3 overwrite in-strides=200,20,2", "6;15 axes=0 / axes=1"},
+        {"r2c f32 6x45 batch=3 in-place", "6;5x9 axes=1,1 / axes=0"},
+        {"r2c f32 4x6x15 batch=3 in-place", "4;6;3x5 axes=2,2 / join=cluster axes=1 / axes=0"},
+        {"c2r f32 6x45 batch=3 in-place", "6;5x9 axes=0 / axes=1,1"},
+        {"c2r f32 4x6x15 batch=3 in-place", "4;6;3x5 axes=0 / join=cluster axes=1 / axes=2,2"},
+        {"c2r f64 4x6x15 batch=3 overwrite", "4;6;5x3 axes=0 / axes=1 / join=cluster axes=2,2"},
         {"c2c f32 6x10 batch=3 overwrite store=magnitude", "6;10 axes=1 / axes=0"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
