@@ -16,8 +16,8 @@ local ROUND_POINTS = 1 << 30
 ---@return integer
 local function point_bytes(problem) return problem.arithmetic == "f64" and 16 or 8 end
 
---- A compact axis that is still the input's spectrum when the pass's results reach memory. Two lines
---- that mirror each other would work on the same place there, so only one may.
+--- A compact axis that is still the input's spectrum when the pass's results reach memory. Two
+--- lines that mirror each other would work on the same place there, so only one may.
 ---@param spec KernelSpec
 ---@param passes Pass[]
 ---@param index integer

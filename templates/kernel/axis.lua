@@ -68,7 +68,10 @@ end
 --- False for a point that only repeats its twin.
 ---@param at Point
 ---@return Truth
-function Axis:is_original(at) return ir.negation(ir.both(self:is_mirrored(at), self:has_twin(at))) end
+function Axis:is_original(at)
+  local is_repeat = ir.both(self:is_mirrored(at), self:has_twin(at))
+  return ir.negation(is_repeat)
+end
 
 ---@param value Complex
 ---@param at Point

@@ -125,10 +125,10 @@ function Exchange:within_block(slots, all_digits)
       end
       ir.barrier()
       self.is_in_use = true
-      return list.map(
-        readers,
-        function(reader, index) return { ir.load(buffer, reads[index], in_turn(reader, is_lower)) } end
-      )
+      return list.map(readers, function(reader, index)
+        local live = in_turn(reader, is_lower)
+        return { ir.load(buffer, reads[index], live) }
+      end)
     end
     local function trade(first, second)
       if not self.is_quartered then
