@@ -79,6 +79,7 @@ static const char *const faults[][2] = {
     {"extra.real('a') extra.integer('a')", "the extra 'a' is declared in two ways"},
     {"for n = 1, 9 do extra.real('a' .. n) end", "a problem's functions have over 8 extras"},
     {"extra.real_array('a', k)", "the size of 'a' must be a plain whole number"},
+    {"extra.real_array('a', 1 << 45)", "'a' would have 35184372088832 elements, and the limit"},
     {"return extra.real_array('a', 4)[k / 2]", "an index of 'a' is a real: to_integer"},
     {"extra.real_array('a', 4)[k] = 1", "the array 'a' is read-only"},
     {"return x * extra.real_array('a', 4)", "a real number is needed here, not an array"},

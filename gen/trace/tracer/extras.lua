@@ -103,8 +103,10 @@ end
 ---@return table
 local function array(name, lanes, size)
   local count = type(size) == "number" and math.tointeger(size) or 0
-  if size ~= nil and (count < 1 or count > LARGEST_COUNT) then
+  if size ~= nil and count < 1 then
     fail("the size of '%s' must be a plain whole number above 0, or be left out", name)
+  elseif count > LARGEST_COUNT then
+    fail("'%s' would have %d elements, and the limit is 2^44", name, count)
   end
   local number = declare({ name = name, kind = "buffer", lanes = lanes, count = count })
   local function read(_, index)
