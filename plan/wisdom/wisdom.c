@@ -233,7 +233,8 @@ static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
     double least_batch = LARGE_BATCH_BYTES / item_bytes(&wanted->problem);
     if (!lender || (double)batch < least_batch)
         return FFTGEN_OK;
-    for (wisdom_line *line = all->lines; line < all->lines + all->count; line++) {
+    for (size_t i = 0; i < all->count; i++) {
+        wisdom_line *line = &all->lines[i];
         int distance = abs(batch_class(line->entry.batch) - batch_class(batch));
         if ((double)line->entry.batch < least_batch || (batch < INT64_MAX && distance > 1))
             line->is_entry = false;
