@@ -111,7 +111,7 @@ check_PROGRAMS = $(tap_programs)
 TESTS = $(tap_programs)
 else
 check_PROGRAMS = $(tap_programs) $(tap_helpers)
-TESTS = $(tap_programs) $(tap_scripts)
+TESTS = $(tap_scripts) $(tap_programs)
 endif
 EXTRA_DIST += $(tap_scripts) $(tap_data)
 TEST_EXTENSIONS = .t .sh

@@ -9,12 +9,15 @@
 # That module stands for NumPy 2, whose result types the tests expect.
 python_needs "the Python package" numpy.lib.array_utils scipy pytest
 
+sample=--sample
+! tap_slow || sample=
+
 # run_tests PREFIX MARKERS [VARIABLE=VALUE]
 run_tests() {
     echo "$tap_count" >count
     env ${3:+"$3"} TAP_PREFIX="$1: " TAP_FIRST="$tap_count" TAP_COUNT="$scratch/count" \
         "$python" -m pytest -p tap -p no:terminal -p no:cacheprovider --capture=sys -m "$2" \
-        "$python_tests" || tap_failures=$((tap_failures + 1))
+        ${sample:+"$sample"} "$python_tests" || tap_failures=$((tap_failures + 1))
     tap_count=$(cat count)
 }
 
@@ -30,7 +33,9 @@ if tap_full; then
 else
     run_tests devices brief
 fi
-if "$python" -c 'import torch' 2>/dev/null; then
+if ! tap_slow; then
+    tap_skip "FFTGEN_TEST_SLOW is not set" "the benchmarks"
+elif "$python" -c 'import torch' 2>/dev/null; then
     for benchmark in python_calls.py python_lengths.py torch_jobs.py signal_jobs.py; do
         CUDA_VISIBLE_DEVICES='' "$python" "$source_root/bench/$benchmark" 2>errors
         tap_check "$benchmark imports the package, and asks for a GPU" \

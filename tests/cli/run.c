@@ -245,7 +245,8 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
         tap_note("%s", text_string(&printed));
     text_free(&printed);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        if (*is_first || cases[i].everywhere || tap_full())
+        bool is_sampled = profile->is_gpu || tap_slow() || tap_in_sample(i);
+        if (is_sampled && (*is_first || cases[i].everywhere || tap_full()))
             check_case(&cases[i], profile);
     }
     *is_first = false;

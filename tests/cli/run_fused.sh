@@ -28,11 +28,11 @@ local step = extra.integer("step", 0)
 return function(x, at) return gain * x + step * (at.batch[1] % 10) end
 END
 
-tap_check "a filter's file makes a convolution" gives '4,' '1 12 23 30' --filter taps.npy three.npy
-tap_check "each channel has its filter, in every round" \
+tap_costly "a filter's file makes a convolution" gives '4,' '1 12 23 30' --filter taps.npy three.npy
+tap_costly "each channel has its filter, in every round" \
     gives '3, 2, 1' '21 2 43 6 65 10' --kind corr --filter 'two filters.npy' --axes -1 --mode valid \
     --batch-bytes 6 pairs.npy
-tap_check "a spectrum stands in for the filter" \
+tap_costly "a spectrum stands in for the filter" \
     gives '2,' '-40 51' --kind conv --filter 2 --mode circular --extra spectrum=taps.npy \
     --store 'my gain.lua' --extra gain=1.01 taps.npy
 
@@ -43,18 +43,18 @@ npy_of '2, 1, 1' 1 10 >'row spectra.npy'
 npy_of '3, 2' 1 0 2 0 3 0 >'three filters.npy'
 npy_of '4, 1' 1 2 3 4 >four.npy
 set -- --filter 'row filters.npy' --axes -1 --mode valid grid.npy
-tap_check "filters broadcast along an inner axis" gives '2, 3, 1' '1 2 3 40 50 60' "$@" --batch-bytes 4
-tap_check "and a function still sees the file's batch index" \
+tap_costly "filters broadcast along an inner axis" gives '2, 3, 1' '1 2 3 40 50 60' "$@" --batch-bytes 4
+tap_costly "and a function still sees the file's batch index" \
     gives '2, 3, 1' '1 102 203 340 450 560' "$@" --store 'my gain.lua' --extra gain=1 --extra step=100
-tap_check "spectra broadcast too" gives '2, 3, 2' '1 1 2 2 3 3 40 40 50 50 60 60' \
+tap_costly "spectra broadcast too" gives '2, 3, 2' '1 1 2 2 3 3 40 40 50 50 60 60' \
     --kind conv --filter 1 --period 1 --extra 'spectrum=row spectra.npy' grid.npy
-tap_check "one signal meets every filter" \
+tap_costly "one signal meets every filter" \
     gives '2, 4' '1 12 23 30 2 4 6 0' --filter 'two filters.npy' --axes -1 three.npy
-tap_check "a filter's axes are the signal's" \
+tap_costly "a filter's axes are the signal's" \
     gives '4, 2' '1 90 4 70 8 50 16 0' --filter 'two filters.npy' --axes 0 --mode causal stereo.npy
-tap_check "a lone filter lies along the transformed axis" \
+tap_costly "a lone filter lies along the transformed axis" \
     gives '3, 2' '12 97 24 75 48 50' --filter taps.npy --axes 0 --mode valid stereo.npy
-tap_check "with --channels, a list of signals takes the filters in turn" \
+tap_costly "with --channels, a list of signals takes the filters in turn" \
     gives '4, 2' '1 10 4 0 3 30 8 0' --filter 'two filters.npy' --channels 2 four.npy
 refuses 2 "3 filters do not broadcast with 4 signals" run --filter 'three filters.npy' --axes -1 four.npy result
 refuses 2 "3 filters do not broadcast" run --filter 'three filters.npy' --channels 3 four.npy result
@@ -64,54 +64,54 @@ npy_of '2, 4' 1 1 1 1 1 1 1 1 >turned.npy
 refuses 2 "has the shape 2x4, which is not" run --axes 0,1 --load multiply --extra in_factor=turned.npy \
     --precision f32 --device "$device" stereo.npy result
 
-tap_check "a signal's axis becomes frames and bins" \
+tap_costly "a signal's axis becomes frames and bins" \
     gives '3, 2, 2' '21 79 -19 -61 42 57 -38 -43 84 5 -76 5' --kind r2c --n 2 --hop 1 --axes 0 \
     --load multiply --extra in_factor=taps.npy --out-real stereo.npy
 npy_of '2,' 1 2 >window.npy
-tap_check "a sum takes away the last axis that is not transformed" \
+tap_costly "a sum takes away the last axis that is not transformed" \
     gives '3, 2' '6 -2 14 -2 22 -2' --kind r2c --sum batch --out-real pairs.npy
-tap_check "wherever that lies" gives '3, 1' '6 14 22' --kind r2c --axes 1 --sum batch --out-real \
+tap_costly "wherever that lies" gives '3, 1' '6 14 22' --kind r2c --axes 1 --sum batch --out-real \
     --out-shape 1 pairs.npy
-tap_check "a convolution is summed over its channels" \
+tap_costly "a convolution is summed over its channels" \
     gives '3, 1' '16 42 68' --filter 'two filters.npy' --axes -1 --mode valid --sum batch pairs.npy
-tap_check "frames are summed" gives '2, 2' '21 33 -7 9' --kind r2c --n 2 --hop 1 --axes 0 --sum batch \
+tap_costly "frames are summed" gives '2, 2' '21 33 -7 9' --kind r2c --n 2 --hop 1 --axes 0 --sum batch \
     --out-real stereo.npy
-tap_check "inputs wrap round" gives '2,' '6 2' --kind r2c --n 2 --wrap --out-real three.npy
-tap_check "frames and bins become a signal" \
+tap_costly "inputs wrap round" gives '2,' '6 2' --kind r2c --n 2 --wrap --out-real three.npy
+tap_costly "frames and bins become a signal" \
     gives '5,' '10 1 4 7 8' --kind c2r --norm none --hop 1 --sum overlap stereo.npy
-tap_check "which a window normalises" gives '5,' '10 -1 0 1 4' --kind c2r --norm none --hop 1 \
+tap_costly "which a window normalises" gives '5,' '10 -1 0 1 4' --kind c2r --norm none --hop 1 \
     --sum window --extra sum_window=window.npy stereo.npy
 refuses 2 "no axis to add up along" run --sum batch three.npy result
 refuses 2 "needs --extra sum_window=FILE.npy" run --kind c2r --hop 1 --sum window --precision f32 \
     --device "$device" stereo.npy result
 npy_of '2,' 126 129 >packed.npy
-tap_check "packed samples" gives '2,' '-1 15' --in-type i4 --out-real packed.npy
-tap_check "and unsigned ones" gives '2,' '15 -1' --in-type u4 --out-real packed.npy
+tap_costly "packed samples" gives '2,' '-1 15' --in-type i4 --out-real packed.npy
+tap_costly "and unsigned ones" gives '2,' '15 -1' --in-type u4 --out-real packed.npy
 npy '<f4' '2,' 8 >floats.npy
 refuses 2 "needs a file of uint8 or int8" run --in-type i4 floats.npy result
 "$fftgen" 'c2c 2 in-type=i4' --device "$device" -o packing >/dev/null
 refuses 2 "give --in-type i4" run --bundle packing --device "$device" packed.npy result
 npy_of_bytes '<u2' '2,' 2 '\0\200' >bright.npy
-tap_check "16-bit pixels" gives '2,' '32767 0' --kind dht bright.npy
+tap_costly "16-bit pixels" gives '2,' '32767 0' --kind dht bright.npy
 npy_of_bytes '<i4' '2,' 2 '\376\377\377\377' >words.npy
-tap_check "32-bit integers" gives '2,' '-4 0' --kind dht --in-type i32 words.npy
+tap_costly "32-bit integers" gives '2,' '-4 0' --kind dht --in-type i32 words.npy
 set -- --kind dht --load multiply:2 --extra 'in_factor=two filters.npy'
-tap_check "factors vary along the batch, in every round" \
+tap_costly "factors vary along the batch, in every round" \
     gives '3, 2, 2' '21 -19 2 2 43 -37 6 6 65 -55 10 10' "$@" --batch-bytes 4 pairs.npy
 refuses 2 "do not fit the input's batch of 2x3" run "$@" --precision f32 --device "$device" grid.npy result
-tap_check "and along its outer dimension" gives '2, 3, 2' '11 -9 22 -18 33 -27 8 8 10 10 12 12' \
+tap_costly "and along its outer dimension" gives '2, 3, 2' '11 -9 22 -18 33 -27 8 8 10 10 12 12' \
     --kind dht --batch 2x3 --load multiply:2x1 --extra 'in_factor=two filters.npy' grid.npy
 refuses 2 "give rows, as in multiply:8" run --load multiply --extra 'in_factor=two filters.npy' \
     --precision f32 --device "$device" pairs.npy result
-tap_check "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
-tap_check "a list of kinds transforms as many axes" \
+tap_costly "a cosine transform" gives '3,' '12 -3 0' --kind dct2 three.npy
+tap_costly "a list of kinds transforms as many axes" \
     gives '2, 2' '26 -14 13 -16' --kind dct2,dht 'two filters.npy'
-tap_check "a function sees the whole file's batch index" \
+tap_costly "a function sees the whole file's batch index" \
     gives '4, 1' '5 105 205 304' --kind r2c --out-shape 1 --out-real --store 'my gain.lua' \
     --extra gain=0.52 --extra step=100 --batch-bytes 4 stereo.npy
 
 "$fftgen" 'conv 3 filter=2 in-real out-type=i16' --device "$device" -o bundle >/dev/null
-tap_check "a bundle transforms its own filter" \
+tap_costly "a bundle transforms its own filter" \
     gives '4,' '1 12 23 30' --bundle bundle --filter taps.npy three.npy
 
 set -- run --device "$device" --bundle bundle --out-type i16 three.npy result

@@ -42,23 +42,23 @@ bundle unscaled '8 inverse'
 bundle forward 8
 bundle both '8 inverse' '8 inverse norm=backward'
 bundle mixed '8 norm=ortho' '8 inverse norm=backward'
-tap_check "flags get NumPy's norm" gives 1 --inverse ones.npy
-tap_check "and so does text" gives 1 f32 --inverse ones.npy
+tap_costly "flags get NumPy's norm" gives 1 --inverse ones.npy
+tap_costly "and so does text" gives 1 f32 --inverse ones.npy
 refuses_run 2 "give --norm none" run --bundle unscaled --inverse ones.npy
-tap_check "another norm runs once it is named" gives 8 --bundle unscaled --inverse --norm none ones.npy
-tap_check "a bundle that scales as NumPy does needs no word" gives 8 --bundle forward 'c2c 8' ones.npy
-tap_check "of two norms, NumPy's is taken" gives 1 --bundle both --inverse ones.npy
+tap_costly "another norm runs once it is named" gives 8 --bundle unscaled --inverse --norm none ones.npy
+tap_costly "a bundle that scales as NumPy does needs no word" gives 8 --bundle forward 'c2c 8' ones.npy
+tap_costly "of two norms, NumPy's is taken" gives 1 --bundle both --inverse ones.npy
 refuses_run 2 "both fit" run --bundle mixed ones.npy
 
 bundle shorts 'r2c f32 8 in-type=i16'
 bundle halves 'c2c f16 8'
 bundle rounding 'r2c f32 8 out-type=i16'
 refuses_run 2 "as i16, which cannot hold its 0.25: give --in-type i16" run --bundle shorts quarters.npy
-tap_check "whole numbers go into a bundle's integers" gives 8 --bundle shorts ones.npy
-tap_check "and others when that is asked for" gives 0 --bundle shorts --in-type i16 quarters.npy
+tap_costly "whole numbers go into a bundle's integers" gives 8 --bundle shorts ones.npy
+tap_costly "and others when that is asked for" gives 0 --bundle shorts --in-type i16 quarters.npy
 refuses_run 2 "as f16, which cannot hold its 0.1: give --precision f16" run --bundle halves tenths.npy
 refuses_run 2 "rounds its result to i16: give --out-type i16" run --bundle rounding quarters.npy
-tap_check "doubles round to a bundle's arithmetic" gives 8 --bundle forward nearly_ones.npy
+tap_costly "doubles round to a bundle's arithmetic" gives 8 --bundle forward nearly_ones.npy
 refuses_run 2 "which overflows f32" run --bundle forward 5e303.npy
 refuses_run 2 "which underflows f32" run --bundle forward 7e-304.npy
 refuses_run 2 "the filter reaches 5.48612e+303" run --filter 5e303.npy ones.npy
@@ -66,12 +66,12 @@ refuses_run 2 "5e303.npy reaches" run --load multiply --extra in_factor=5e303.np
 
 refuses_run 1 "overflows f16 with norm=backward: use out-type=f32, or norm=forward" \
     run --precision f16 10000.npy
-tap_check "that advice works" gives 80000 --precision f16 --out-type f32 10000.npy
-tap_check "and so does the norm" gives 10000 --precision f16 --norm forward 10000.npy
+tap_costly "that advice works" gives 80000 --precision f16 --out-type f32 10000.npy
+tap_costly "and so does the norm" gives 10000 --precision f16 --norm forward 10000.npy
 refuses_run 2 "the input reaches 1.70141e+38, which overflows f16" run --precision f16 1.7e38.npy
 if [ "${device%:*}" != webgpu ]; then
     refuses_run 1 "overflows f32 with norm=backward" run 1.7e38.npy
-    tap_check "an input that is not finite may give a result that is not" \
+    tap_costly "an input that is not finite may give a result that is not" \
         gives '-\?\(inf\|nan\)' infinite.npy
 fi
 
@@ -83,10 +83,10 @@ npy '|u1' '2, 6' 12 >wider.npy
 npy '|u1' '4, 3' 12 >taller.npy
 npy '|u1' '3, 2' 6 >turned.npy
 for file in by_rows.npy by_columns.npy; do
-    tap_check "strides walk the values of $file" gives '11 -9 22 -18 33 -27' --bundle columns "$file"
+    tap_costly "strides walk the values of $file" gives '11 -9 22 -18 33 -27' --bundle columns "$file"
 done
 refuses_run 1 "span 6 elements, but the input has 12" run --bundle columns wider.npy
 refuses_run 1 "span 6 elements, but the input has 12" run --bundle columns taller.npy
 refuses_run 1 "along no axis of an input of shape 3x2" run --bundle columns turned.npy
-tap_check "a row's padding is no surplus" gives '33 -27' 'f32 2x2 in-strides=3,1 out-real out-shape=2x1' by_rows.npy
+tap_costly "a row's padding is no surplus" gives '33 -27' 'f32 2x2 in-strides=3,1 out-real out-shape=2x1' by_rows.npy
 tap_finish

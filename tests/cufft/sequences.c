@@ -204,6 +204,8 @@ int main(int argc, char **argv) {
     long count = argc > 2 ? strtol(argv[2], NULL, 10) : 150;
     if (argc <= 2 && tap_full())
         count *= 10;
+    if (argc <= 2 && is_mocked && !tap_slow())
+        count /= 3;
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     for (long seed = first; seed < first + count; seed++) {
         if (tap_in_shard((size_t)seed))

@@ -299,22 +299,22 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
         test_small_blocks, test_many_threads,  test_ties};
     size_t index = 0;
     for (size_t i = 0; i < COUNT_OF(large) && (profile->is_gpu || tap_full()); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, large[i], NULL, NULL);
     if (!profile->is_gpu && !tap_full())
         tap_skip("slow to compile for a CPU; a full run has them", "%s: the large cases",
                  profile->id);
     for (size_t i = 0; i < COUNT_OF(small); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, small[i], NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(unaligned); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, unaligned[i], NULL, &(check_options){.unaligned = true});
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             others[i](device, profile);
     for (size_t i = 0; i < COUNT_OF(neighbours) && tap_full(); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, neighbours[i], NULL, &(check_options){.unaligned = i % 2});
     if (tap_in_shard(index))
         test_huge(device, profile);
@@ -323,7 +323,7 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
 static void test_interpreter(void) {
     for (size_t i = 0; i < COUNT_OF(large); i++) {
         verdict found;
-        if (tap_in_shard(i))
+        if (tap_in_sample(i))
             tap_ok(verify(&(verify_request){.problem = large[i], .arch = "sm_90"}, &found),
                    "interpreter: %s", large[i]);
     }

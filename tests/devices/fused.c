@@ -108,15 +108,15 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
     bool *is_first = context;
     size_t index = 0;
     for (size_t i = 0; i < COUNT_OF(everywhere); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, everywhere[i], NULL, &(check_options){.unaligned = i % 2});
     for (size_t i = 0; i < COUNT_OF(wide) && (profile->is_gpu || tap_full()); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, wide[i], NULL, NULL);
     if (!profile->is_gpu && !tap_full())
         tap_skip("slow to compile for a CPU; a full run has them", "%s: the large cases",
                  profile->id);
-    if (tap_in_shard(index++))
+    if (device_takes_case(profile, index++))
         test_own_filter(device, profile);
     if (tap_in_shard(index) && (*is_first || profile->is_gpu || tap_full()))
         test_tools(device, profile);

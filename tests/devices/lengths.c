@@ -13,17 +13,16 @@ static const int lengths[] = {3,    7,    16,   31,   509,   128,   143,   257, 
                               2039, 2310, 4096, 8191, 10000, 16384, 44100, 65537, 1 << 20};
 
 static void test_device(fftgen_device *device, const fftgen_profile *profile, void *context) {
-    (void)profile;
     (void)context;
     size_t index = 0;
     for (size_t i = 0; i < COUNT_OF(usual); i++)
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, usual[i], NULL, NULL);
     for (size_t i = 0; tap_full() && i < COUNT_OF(lengths) * COUNT_OF(kinds); i++) {
         text words = {0};
         text_printf(&words, "%s %d batch=3", kinds[i / COUNT_OF(lengths)],
                     lengths[i % COUNT_OF(lengths)]);
-        if (tap_in_shard(index++))
+        if (device_takes_case(profile, index++))
             verdict_report(device, text_string(&words), NULL, NULL);
         text_free(&words);
     }

@@ -98,7 +98,11 @@ for page in "$source_root/README.md" "$source_root"/docs/*.md; do
             continue
         } ;;
         esac
-        tap_check "${page##*/}: ${line%% #*}" eval "$line"
+        # Other commands write files that a later one may read.
+        case $line in
+        'fftgen check '*) tap_costly "${page##*/}: ${line%% #*}" eval "$line" ;;
+        *) tap_check "${page##*/}: ${line%% #*}" eval "$line" ;;
+        esac
     done <commands
 done
 tap_finish

@@ -77,7 +77,9 @@ cuda_blocks_compile() {
         "$FFTGEN_TEST_NVCC" -x cu -c -I"$source_root/include" block1
 }
 
-if [ -f "$build_root/examples/lowpass/cuda" ]; then
+if ! tap_slow; then
+    tap_skip "FFTGEN_TEST_SLOW is not set" "the blocks of CUDA"
+elif [ -f "$build_root/examples/lowpass/cuda" ]; then
     tap_check "the blocks of CUDA compile" cuda_blocks_compile
 else
     tap_skip "this configuration has no nvcc" "the blocks of CUDA"

@@ -218,7 +218,7 @@ static void test_random(void) {
                                            "c2r f32 17x16", "c2c f32 12x10"};
     int count = 0;
     int failures = 0;
-    for (int seed = 0; seed < (tap_full() ? 4000 : 240); seed++) {
+    for (int seed = 0; seed < (tap_full() ? 4000 : tap_slow() ? 240 : 120); seed++) {
         const char *words = problems[seed % COUNT_OF(problems)];
         test_request made;
         text drawn = {0};

@@ -251,7 +251,8 @@ static const struct {
 };
 
 static void test_extremes(void) {
-    for (size_t i = 0; i < COUNT_OF(extremes); i++) {
+    /* The longest take seconds each. */
+    for (size_t i = 0; i < COUNT_OF(extremes); i += tap_slow() ? 1 : 4) {
         test_request made;
         request_make(&made, extremes[i].problem, extremes[i].arch, extremes[i].schedule);
         made.profile.threads = extremes[i].threads ? extremes[i].threads : made.profile.threads;

@@ -97,8 +97,6 @@ static const char *const faults[][2] = {
      "belongs to another kernel"},
     {"while true do end", "main.lua:2: stopped after half a second"},
     {"while true do local s = ('x'):rep(1 << 20) end", "stopped after half a second"},
-    {"ir.roots(8, 1 << 22, function() for _ = 1, 280 do end end)",
-     "main.lua:2: stopped after a billion instructions"},
     {"local function f(...) return 1 + f(...) end f(table.unpack({}, 1, 100000))",
      "stack overflow"},
     {"local s = ('x'):rep(1 << 20) while true do s = s .. s end", "took over 256 MiB"},
@@ -124,5 +122,9 @@ int main(int argc, char **argv) {
            "a slow template goes on while its kernel grows");
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         tap_refused(run(faults[i][0]), FFTGEN_BAD_FILE, faults[i][1], "%s", faults[i][0]);
+    if (tap_slow())
+        tap_refused(run("ir.roots(8, 1 << 22, function() for _ = 1, 280 do end end)"),
+                    FFTGEN_BAD_FILE, "main.lua:2: stopped after a billion instructions",
+                    "a template that keeps adding to a table is stopped too");
     return tap_finish();
 }

@@ -38,7 +38,7 @@ static fftgen_status run_case(fftgen_device *device, const random_case *made, ff
 
 static void add_case(setup *self, const random_case *made) {
     static size_t serial;
-    if (!tap_in_shard(serial++))
+    if (!tap_in_sample(serial++))
         return;
     fftgen_plan *plan = NULL;
     self->count++;

@@ -17,7 +17,7 @@
 #define PROBLEM "c2c f32 2 batch=3 out-strides=5,2"
 #define FUSED "r2c f32 8 load=multiply store=power"
 #define SUMMED "c2r f32 4 signal=8 hop=2 sum=window store=multiply"
-#define SAMPLED_FAULTS 150
+#define SAMPLED_FAULTS (tap_slow() ? 150 : 50)
 
 typedef struct {
     const char *device_name;

@@ -83,9 +83,12 @@ static void test_many_plans(fftgen_device *device, const fftgen_bundle *bundle, 
     fftgen_status status = load_and_run(device, bundle, 1, "none");
     long allocations = mock_live_allocations();
     long objects = mock_live_objects();
-    for (int i = 0; status == FFTGEN_OK && i < PLANS; i++)
-        status = load_and_run(device, bundle, 1 + i % 50, "none");
-    tap_ok(status, "%s: %d plans run", name, PLANS);
+    int count = 0;
+    for (size_t i = 0; status == FFTGEN_OK && i < PLANS; i++) {
+        if (tap_in_sample(i))
+            status = load_and_run(device, bundle, 1 + count++ % 50, "none");
+    }
+    tap_ok(status, "%s: %d plans run", name, count);
     tap_check(mock_live_allocations() == allocations && mock_live_objects() == objects,
               "and leave no allocation and no object behind");
 }

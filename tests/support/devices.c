@@ -41,6 +41,10 @@ int64_t take_whole_gpu(const fftgen_profile *profile) {
     return profile->memory_bytes / 4 * 3;
 }
 
+bool device_takes_case(const fftgen_profile *profile, size_t index) {
+    return profile->is_gpu ? tap_in_shard(index) : tap_in_sample(index);
+}
+
 static void open_and_test(const fftgen_profile *profile, device_test *test, void *context) {
     fftgen_device *device = NULL;
     fftgen_status status = fftgen_device_open(profile->id, &device);

@@ -22,4 +22,8 @@ void for_each_device_of(fftgen_target target, device_test *test, void *context);
  */
 int64_t take_whole_gpu(const fftgen_profile *profile);
 
+/* Whether case `index` of a sweep is run on the device. A CPU's driver is slow to compile, so it
+ * gets tap_in_sample's cases. */
+bool device_takes_case(const fftgen_profile *profile, size_t index);
+
 #endif

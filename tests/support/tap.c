@@ -173,6 +173,14 @@ bool tap_in_shard(size_t index) {
     return index % count == shard;
 }
 
+bool tap_in_sample(size_t index) {
+    if (tap_slow() || *setting("FFTGEN_TEST_SHARD", ""))
+        return tap_in_shard(index);
+    /* Multiples of the golden ratio spread evenly, and keep step with no loop of a sweep. */
+    uint32_t fraction = (uint32_t)index * UINT32_C(0x9E3779B9);
+    return fraction < UINT32_MAX / 3;
+}
+
 bool tap_listed(const char *variable, const char *word) {
     for (const char *list = setting(variable, ""); *list; list += *list == ',') {
         size_t length = strcspn(list, ",");

@@ -52,6 +52,9 @@ bool tap_full(void);
 bool tap_slow(void);
 /* Whether case `index` falls to this run under FFTGEN_TEST_SHARD=i/n, where 0 <= i < n. */
 bool tap_in_shard(size_t index);
+/* The same for a costly sweep. A run that is neither slow nor sharded takes a third of its cases,
+ * and always the first. */
+bool tap_in_sample(size_t index);
 /* Whether the environment variable is a comma-separated list that holds `word`. */
 bool tap_listed(const char *variable, const char *word);
 

@@ -18,6 +18,7 @@ mkdir -m 700 "$XDG_RUNTIME_DIR"
 unset FFTGEN_WISDOM FFTGEN_CACHE
 tap_count=0
 tap_failures=0
+tap_costly_count=0
 
 # tap_check NAME COMMAND...: passes if the command does, and otherwise shows what it printed.
 tap_check() {
@@ -53,6 +54,17 @@ tap_full() {
 
 tap_slow() {
     [ "${FFTGEN_TEST_SLOW:-0}" != 0 ] || tap_full
+}
+
+# tap_costly NAME COMMAND...: tap_check for one of many like tests that take a second or so each, and
+# that no other depends on. A run that is not slow takes the first and every fourth.
+tap_costly() {
+    tap_costly_count=$((tap_costly_count + 1))
+    if tap_slow || [ $((tap_costly_count % 4)) = 1 ]; then
+        tap_check "$@"
+    else
+        tap_skip "FFTGEN_TEST_SLOW is not set" "$1"
+    fi
 }
 
 tap_finish() {

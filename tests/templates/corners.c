@@ -13,7 +13,7 @@ static corner long_convolutions[] = {
      "bluestein(131101:9x8x16x16x16)x2 axes=0,0 / axes=0,0,0,0,0 / axes=0,0 / axes=0"},
 };
 
-/* Each convolution is as short as half a spectrum allows, or has tables that kernels fill. */
+/* Each convolution is as short as half a spectrum allows. */
 static corner half_spectra[] = {
     {"r2c f32 17 batch=3", "tiny", "bluestein(17:5x5)"},
     {"c2r f32 17 batch=3", "tiny", "bluestein(17:5x5)"},
@@ -23,9 +23,9 @@ static corner half_spectra[] = {
     {"c2r f32 3x14 store=multiply", "tiny",
      "3;bluestein(14:3x7) axes=0 / axes=1 / axes=1 / axes=1"},
     {"c2r f32 3x17 in-real", "tiny", "3;bluestein(17:5x5) axes=0 / axes=1,1,1"},
-    {"r2c f32 49157", "sm_90"},
-    {"c2r f32 49157", "sm_90"},
 };
+
+static corner long_half_spectra[] = {{"r2c f32 49157", "sm_90"}, {"c2r f32 49157", "sm_90"}};
 
 static corner quarters[] = {
     {"c2c f32 256 batch=3", "tiny", "16x16 threads=16 exchange=quarter"},
@@ -174,8 +174,11 @@ int main(int argc, char **argv) {
     test_wrapping_address();
     test_windows();
     test_widths();
-    test_corners(long_convolutions, COUNT_OF(long_convolutions), "tables from set-up kernels");
+    test_corners(long_convolutions, tap_slow() ? COUNT_OF(long_convolutions) : 1,
+                 "tables from set-up kernels");
     test_corners(half_spectra, COUNT_OF(half_spectra), "Bluestein's method on half a spectrum");
+    if (tap_slow())
+        test_corners(long_half_spectra, COUNT_OF(long_half_spectra), "and with set-up kernels");
     test_corners(quarters, COUNT_OF(quarters), "exchanges in quarters");
     test_corners(prefetches, COUNT_OF(prefetches), "prefetches stay within their arrays");
     return tap_finish();

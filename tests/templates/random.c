@@ -43,7 +43,7 @@ static void test_profile(size_t profile, bool is_schedule_random) {
     sweep tally = {0};
     size_t cases = tap_full() ? FULL_CASES : tap_slow() ? SLOW_CASES : SHORT_CASES;
     for (size_t index = 0; index < cases; index++)
-        if (tap_in_shard(index))
+        if (tap_in_sample(index))
             add_case(&tally, profile, first_seed + index, is_schedule_random);
     char name[80];
     snprintf(name, sizeof name, "random problems for %s on %s, with %s schedules",

@@ -1,6 +1,7 @@
 """Fixtures. A test that takes `device` runs on each one that FFTGEN_TEST_DEVICES allows, one that
 takes `gpu` with each GPU array library, and one that takes `kernels` with each kind of those."""
 
+import collections
 import dataclasses
 import os
 import threading
@@ -29,9 +30,31 @@ def pytest_configure(config):
         config.addinivalue_line("markers", marker)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--sample", action="store_true", help="with no GPU, run few of a test's cases")
+
+
+def sample_of(items):
+    """One case in seven of each test. The tests start at different cases, so that they cover the
+    devices and the kinds of kernels between them."""
+    cases = collections.defaultdict(list)
+    for item in items:
+        cases[item.path, item.originalname].append(item)
+    return [
+        item
+        for number, group in enumerate(cases.values())
+        for item in group[number % min(len(group), 7) :: 7]
+    ]
+
+
+# It follows pytest's own choice by markers.
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
     other_run = "compiled" if is_interpreted() else "interpreted"
     items[:] = [item for item in items if not item.get_closest_marker(other_run)]
+    has_gpu = not is_interpreted() and any(name.startswith("cuda") for name in allowed_devices())
+    if config.getoption("sample") and not has_gpu:
+        items[:] = sample_of(items)
 
 
 @pytest.fixture(autouse=True)

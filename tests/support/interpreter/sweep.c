@@ -41,7 +41,7 @@ void sweep_lengths(const char *kind_and_precision, bool (*is_chosen)(int length)
     for (int length = 1; length <= LONGEST; length++) {
         snprintf(words, sizeof words, "%s %d", kind_and_precision, length);
         verify_request request = {.problem = words, .arch = "sm_90"};
-        if ((tap_full() || is_chosen(length)) && tap_in_shard(chosen_count++))
+        if ((tap_full() || is_chosen(length)) && tap_in_sample(chosen_count++))
             sweep_add(&tally, &request);
         if (length % LENGTHS_IN_A_TEST == 0) {
             snprintf(words, sizeof words, "%s, lengths from %d to %d", kind_and_precision,
