@@ -86,6 +86,7 @@ def test_memory_stays_flat_over_many_lengths(taken_bytes, monkeypatch):
         assert len(fftgen.cache.plans()) == 256
         fftgen.cache.clear()
         gc.collect()
+        sys._clear_type_cache()  # which keeps some thousands of attributes' names
         return np.array([taken_bytes(), host_bytes(), sys.getallocatedblocks()])
 
     early = left_by(lengths[:300])
