@@ -123,6 +123,15 @@ static FILE *create_marks(char path[PATH_MAX]) {
     return marks;
 }
 
+static void tell_if_no_device(void) {
+    fftgen_device *device = NULL;
+    if (fftgen_device_open("cuda", &device) == FFTGEN_NO_DEVICE) {
+        error_record("a cuFFT program needs an NVIDIA GPU, under exec too: %s", fftgen_error());
+        output_warning(NULL, fftgen_error());
+    }
+    fftgen_device_close(device);
+}
+
 static void tell_if_unused(FILE *marks) {
     bool has[UCHAR_MAX + 1] = {false};
     for (int letter = getc(marks); letter != EOF; letter = getc(marks))
@@ -132,6 +141,8 @@ static void tell_if_unused(FILE *marks) {
                              "or it links cuFFT statically, or opens it by a full path");
     else if (has[FFTGEN_CUFFT_HANDED_OVER] && !has[FFTGEN_CUFFT_COMPUTED])
         output_warning(NULL, "NVIDIA's cuFFT took all of the program's plans; --log FILE says why");
+    if (!has[FFTGEN_CUFFT_COMPUTED])
+        tell_if_no_device();
 }
 
 static bool was_started(int ending) {

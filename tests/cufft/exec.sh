@@ -29,6 +29,8 @@ tap_check "and those after the program are never exec's" says '[--help][--log][-
 tap_check "so is the input" says typed sh -c 'echo typed | "$0" exec cat' "$fftgen"
 tap_check "and the exit status" ends 42 exec sh -c 'exit 42'
 tap_check "a program that never plans is pointed out" grep -q 'never reached' err
+tap_check "and so is the lack of a GPU" sh -c \
+    'CUDA_VISIBLE_DEVICES= "$0" exec true 2>&1 | grep "needs an NVIDIA GPU.*: .*CUDA"' "$fftgen"
 refuses 127 "cannot run no-such-program" exec no-such-program
 refuses 126 "cannot run ./out" exec ./out
 refuses 2 "exec needs a program" exec --general
