@@ -36,13 +36,18 @@ refuses_a_space() {
         [ ! -e 'c d/asked' ]
 }
 
-# checks_with MAKE_SCRIPT: runs `quickstart check` where nothing is missing.
-checks_with() {
+# prepare MAKE_SCRIPT: a checkout on a machine where nothing is missing.
+prepare() {
     stand_in dpkg-query 'echo installed'
     stand_in make "$1"
     rm -rf whole && mkdir -p whole/build/webgpu/include && : >whole/build/webgpu/include/wgpu.h
-    printf '#!/bin/sh\necho summary >config.summary\n' >whole/configure && chmod +x whole/configure
-    cp "$source_root/quickstart" whole
+    stand_in configure 'echo "CUDA back end yes" >config.summary; echo "prefix = /opt/x" >Makefile'
+    mv bin/configure whole && cp "$source_root/quickstart" whole
+}
+
+# checks_with MAKE_SCRIPT
+checks_with() {
+    prepare "$1"
     VERBOSE='' PATH=$scratch/bin:$PATH sh whole/quickstart check >said 2>&1
 }
 
@@ -62,10 +67,32 @@ shows_a_failed_test() {
         grep -x 'FAIL: x.t 3' said && grep '1 failed' said && ! grep 'try next' said
 }
 
+# starts_on ROW: runs quickstart where `fftgen devices` prints that.
+starts_on() {
+    prepare : && stand_in fftgen "[ \$1 != devices ] || echo '$1'" && mv bin/fftgen whole/build &&
+        VERBOSE='' PATH=$scratch/bin:$PATH sh whole/quickstart >said 2>&1
+}
+
+tells_of_no_gpu() {
+    starts_on 'opencl:0  CPU  4096' && grep 'No GPU' said && ! grep 'fftgen exec' said
+}
+
+suggests_for_a_gpu() {
+    starts_on 'cuda:0    GPU  1024' && ! grep 'No GPU' said && grep 'fftgen exec' said &&
+        grep 'build install .* in /opt/x$' said
+}
+
+helps() {
+    sh "$source_root/quickstart" --help >said && grep CONFIGURE_FLAGS said
+}
+
 tap_check "it installs the missing packages alone, and stops if that fails" asks_for_the_missing
 tap_check "from a path with a space, it builds in one with none" builds_elsewhere
 tap_check "a build folder with a space is refused before anything is installed" refuses_a_space
 tap_check "it logs the build and the tests, sums them up, and says what to try" is_brief
 tap_check "a failed build stops it, and is shown" shows_a_failed_build
 tap_check "a failed test fails it, and is named" shows_a_failed_test
+tap_check "with no GPU it says so, and suggests nothing that needs one" tells_of_no_gpu
+tap_check "with one it suggests exec, and it says where install goes" suggests_for_a_gpu
+tap_check "--help says how to pass a prefix" helps
 tap_finish
