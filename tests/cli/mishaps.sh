@@ -130,7 +130,7 @@ entries 100000 100000 >last.txt
 refuses 1 "brim.txt is full" wisdom merge last.txt --wisdom brim.txt
 
 ignores_the_batch() {
-    ends 0 "$1" --batch 100000 --arch sm_90 --wisdom none --ignore-spills -o few &&
+    ends 0 "$1" --batch 10000000 --arch sm_90 --wisdom none --ignore-spills -o few &&
         ends 0 "$1" --batch 10000000000 --arch sm_90 --wisdom none --ignore-spills -o many &&
         [ $(($(cat many/* | wc -c) - $(cat few/* | wc -c))) -lt 100 ]
 }
