@@ -67,6 +67,8 @@ def device(name: str | Device | None = None) -> Device:
 def _open(name: str | None) -> Device:
     """Two names, such as "cuda" and "cuda:0", may turn out to be of one device."""
     global _absence
+    if not isinstance(name, str | None):
+        raise TypeError(f'a device is named by text such as "cuda:0", not by {name!r}')
     # SciPy's backend asks at every call, and a search loads every driver.
     if name is None and _absence:
         raise RuntimeError(_absence)

@@ -238,3 +238,8 @@ def test_tensors_on_the_cpu_come_back_as_tensors(device):
     assert torch.equal(fft.fftshift(x), torch.fft.fftshift(x))
     with pytest.raises(TypeError, match="not on meta"):
         fft.fft(x.to("meta"))
+
+
+def test_a_number_names_no_device():
+    with pytest.raises(TypeError, match='such as "cuda:0", not by 0'):
+        fftgen.set_device(0)
