@@ -177,7 +177,7 @@ for signal in KILL HUP TERM; do
 done
 tap_check "under nohup, run outlives a hang-up" outlives_a_hangup "$@"
 tap_check "run's output keeps its mode" \
-    keeps_mode arrays/out.npy run small.npy arrays/out.npy --device "$device"
+    keeps_mode arrays/out.npy run small.npy arrays/out.npy --precision f32 --device "$device"
 
 # spares_input CAUSE FILE ARGUMENT...
 spares_input() {

@@ -321,9 +321,13 @@ static void test_device(fftgen_device *device, const fftgen_profile *profile, vo
 }
 
 static void test_interpreter(void) {
+    if (!tap_slow()) {
+        tap_skip("FFTGEN_TEST_SLOW is not set", "interpreter: the large cases");
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(large); i++) {
         verdict found;
-        if (tap_in_sample(i))
+        if (tap_in_shard(i))
             tap_ok(verify(&(verify_request){.problem = large[i], .arch = "sm_90"}, &found),
                    "interpreter: %s", large[i]);
     }

@@ -52,9 +52,18 @@ npy_of_bytes() {
     for _ in $(seq "$3"); do printf '%b' "$4"; done
 }
 
+# The best device. Among CPUs' drivers a run that is not slow prefers WebGPU's, which compiles a
+# small kernel in a tenth of PoCL's time.
+usual_device() {
+    "$fftgen" devices 2>/dev/null | sed 1d >"$scratch/.devices"
+    if tap_slow || grep -q '^[^ ]*  *GPU ' "$scratch/.devices" || ! grep '^webgpu' "$scratch/.devices"; then
+        cat "$scratch/.devices"
+    fi | awk 'NR == 1 { print $1 }'
+}
+
 # need_device WHAT: sets $device to the first that the tests may use, or else ends the script.
 need_device() {
-    device=${FFTGEN_TEST_DEVICES:-$("$fftgen" devices 2>/dev/null | awk 'NR == 2 { print $1 }')}
+    device=${FFTGEN_TEST_DEVICES:-$(usual_device)}
     device=${device%%,*}
     if [ -z "$device" ]; then
         tap_missing opencl "there is no device" "$1"

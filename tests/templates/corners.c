@@ -118,6 +118,8 @@ static void test_windows(void) {
     text words = {0};
     text schedule = {0};
     for (size_t i = 0; i < 27 * COUNT_OF(windows); i++) {
+        if (!tap_in_sample(i))
+            continue;
         words.length = schedule.length = 0;
         text_printf(&words, "%s f32 12x20 batch=3 %s", kinds[i % 3], windows[i / 27]);
         text_printf(&schedule, "4x3;4x5 ");
