@@ -170,7 +170,8 @@ tap_check "NVIDIA's library is found beside another of its Python packages" says
     env LD_PRELOAD="$PWD/site/nvjitlink/lib/libnvJitLink.so.12" "$fftgen" exec ./opener libcufft.so.12
 
 compile linked -DLINKED "$source_root/tests/cufft/client.c" -L"$folder" -lcufft -ldl \
-    -Wl,-rpath,"$folder"
-tap_check "a program can link ours, with no exec" says "$alone" env FFTGEN_CUFFT_NVIDIA=none ./linked
+    -Wl,--disable-new-dtags,-rpath,"$folder"
+tap_check "a program can link ours, with no exec, though NVIDIA's is on the library path" says "$alone" \
+    env FFTGEN_CUFFT_NVIDIA=none LD_LIBRARY_PATH="$PWD/v12:${LD_LIBRARY_PATH:-/}" ./linked
 
 tap_finish
