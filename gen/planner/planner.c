@@ -149,7 +149,12 @@ static void improve(search *self, contender *current, int factorings) {
         int to;
         passes_of(&current->parts, index, &from, &to);
         const factoring_list *list = factorings_of(self, &current->parts.pieces[index]);
-        for (int i = 0; i < list->count && (i < factorings || isinf(current->trips[from])); i++) {
+        /* real() may rank low, but is the only factoring of an even length that works in place. */
+        int rescues = current->is_barred ? factorings : 0;
+        for (int i = 0; i < list->count; i++) {
+            bool may_rescue = list->items[i].factors[0].method == METHOD_REAL && rescues-- > 0;
+            if (i >= factorings && isfinite(current->trips[from]) && !may_rescue)
+                continue;
             contender plain = *current;
             plain.parts.pieces[index].factoring = list->items[i];
             plain.parts.styles[from] = 0;

@@ -31,6 +31,10 @@ static void test_sizes(fftgen_device *device, const char *card) {
         {"c2r f32 405x405x405 batch=1 in-place", true},
         {"c2r f64 405x405x400 batch=2 overwrite", true},
         {"c2c f32 512x512x512 batch=1 overwrite out-type=f16", false},
+        /* Even lengths whose cheapest factorings do not work in place. */
+        {"r2c f32 270x432x288 batch=1 in-place", true},
+        {"c2r f32 375x625x540 batch=1 overwrite", true},
+        {"c2r f32 5103x4900 batch=1 in-place", false},
     };
     for (size_t i = 0; i < COUNT_OF(frugal); i++) {
         int64_t bytes = workspace_of(device, frugal[i].words, FFTGEN_ESTIMATE);
