@@ -261,12 +261,12 @@ def test_another_process_cannot_change_a_schedule(device, write_wisdom, new_proc
 @compiled
 def test_tuning_specialises_a_shape_that_came_late(write_wisdom, monkeypatch):
     monkeypatch.setattr(_cache, "_choose", _cache._choose.original)  # tuning tells its own device
-    for stride in range(33, 49):
+    for stride in range(17, 33):
         fftgen.cache.chooses_general(
-            fftgen.device(), f"c2c 32 batch=2 in-strides={stride},1", "auto"
+            fftgen.device(), f"c2c 16 batch=2 in-strides={stride},1", "auto"
         )
-    problem = "c2c f32 32 batch=8"
+    problem = "c2c f32 16 batch=8"  # which no built-in wisdom has
     assert fftgen.cache.chooses_general(fftgen.device(), problem, "auto")
     report = fftgen.tune(problem, budget=0.3)
-    fft.fft(uniform((8, 32), np.complex64))
+    fft.fft(uniform((8, 16), np.complex64))
     assert [plan.schedule for plan in fftgen.cache.plans()] == [report.schedule]
