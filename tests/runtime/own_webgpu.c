@@ -127,10 +127,9 @@ static void test_never_launched(fftgen_device *device) {
         fftgen_webgpu_binding *binding = NULL;
         tap_require(fftgen_webgpu_bind(first, &launch, &binding));
         fftgen_webgpu_unbind(binding);
-        /* A GPU that other programs keep busy falls behind, and what it has yet to do takes memory
-         * too. Waiting submits nothing, so it hides no leak. */
-        if (i % 20 == 0)
-            tap_require(fftgen_device_wait(device));
+        /* A driver pools the memory of as many submissions as were ever under way at once, which
+         * is no leak. Waiting submits nothing, so it hides none. */
+        tap_require(fftgen_device_wait(device));
     }
     check_growth(before, "3,000 bindings that are never submitted");
     pairs_launch_free(device, &launch);
