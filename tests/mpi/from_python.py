@@ -137,7 +137,7 @@ def test_calls(team: Any, move: Callable[[Any], Any], back: Callable[[Any], Any]
 def test_refusals(team: Any) -> None:
     order: Any = "sideways" if team.rank == 2 else "natural"
     words = f"8x{8 + team.rank}"
-    raises(team, ValueError, "rank 2: order", lambda: Plan("8x8", team, order=order))
+    raises(team, ValueError, "rank 2: the order", lambda: Plan("8x8", team, order=order))
     raises(team, ValueError, "disagree", lambda: Plan(words, team, device=DEVICE))
     raises(team, ValueError, "chunks", lambda: Plan("8x8", team, chunks=2**32))
     raises(team, ValueError, "in-place", lambda: Plan("1x1 in-place", team, device=DEVICE))
