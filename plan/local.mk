@@ -4,8 +4,11 @@ if GENERATOR
 include_HEADERS += include/fftgen-tools.h
 
 libtools_la_SOURCES += \
-	plan/create.c plan/declared.c plan/dropped.c plan/dropped.h plan/emit.c plan/emit.h \
-	plan/remaker.c plan/remaker.h
+	plan/create.c plan/declared.c plan/remaker.c plan/remaker.h
+libtools_la_SOURCES += \
+	plan/tools/ahead.c plan/tools/ahead.h plan/tools/device_function.c plan/tools/dropped.c \
+	plan/tools/dropped.h plan/tools/emit.c plan/tools/emit.h plan/tools/explain.c \
+	plan/tools/profiles.c plan/tools/request.c plan/tools/request.h plan/tools/texts.c
 libtools_la_SOURCES += \
 	plan/job/job.c plan/job/job.h
 libtools_la_SOURCES += \

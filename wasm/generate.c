@@ -3,7 +3,7 @@
 
 #include "format/bundle/write.h"
 #include "format/device/target.h"
-#include "plan/emit.h"
+#include "plan/tools/emit.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* Which kernels a card takes from a bundle for several, on the mock driver. */
-#include "plan/emit.h"
 #include "plan/load/cubins.h"
+#include "plan/tools/emit.h"
 #include "runtime/plan.h"
 #include "tests/support/mock/mock.h"
 #include "tests/support/tap.h"

@@ -1,6 +1,6 @@
 /* What fftgen_emit does short of writing files. */
-#ifndef FFTGEN_PLAN_EMIT_H
-#define FFTGEN_PLAN_EMIT_H
+#ifndef FFTGEN_PLAN_TOOLS_EMIT_H
+#define FFTGEN_PLAN_TOOLS_EMIT_H
 
 #include "fftgen-tools.h"
 

@@ -1,6 +1,6 @@
 /* Telling the user of the plans that were lost when new files replaced old ones. */
-#ifndef FFTGEN_PLAN_DROPPED_H
-#define FFTGEN_PLAN_DROPPED_H
+#ifndef FFTGEN_PLAN_TOOLS_DROPPED_H
+#define FFTGEN_PLAN_TOOLS_DROPPED_H
 
 #include "fftgen-tools.h"
 #include "format/support/text.h"

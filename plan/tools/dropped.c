@@ -1,5 +1,5 @@
 /* Plans are compared by target and key, since one plan runs every outermost batch count. */
-#include "plan/dropped.h"
+#include "plan/tools/dropped.h"
 
 #include "format/files/json.h"
 #include "format/files/lines.h"
