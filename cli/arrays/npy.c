@@ -60,24 +60,30 @@ static bool read_string(scanner *from, char *string, size_t capacity) {
     return false;
 }
 
-static bool read_shape(scanner *from, array *self) {
+static fftgen_status damaged_header(void) {
+    return error_set(FFTGEN_BAD_FILE, "the .npy header is damaged");
+}
+
+static fftgen_status read_shape(scanner *from, array *self) {
     if (!accept(from, "("))
-        return false;
+        return damaged_header();
     for (self->rank = 0; !accept(from, ")"); self->rank++) {
-        if (self->rank == ARRAY_DIMS || peek(from) < '0' || peek(from) > '9')
-            return false;
+        if (self->rank == ARRAY_DIMS)
+            return error_set(FFTGEN_UNSUPPORTED, "it has over %d axes", ARRAY_DIMS);
+        if (peek(from) < '0' || peek(from) > '9')
+            return damaged_header();
         int64_t extent = 0;
         for (; from->at < from->end && *from->at >= '0' && *from->at <= '9'; from->at++) {
             if (extent > MOST_BYTES / 10)
-                return false;
+                return damaged_header();
             extent = 10 * extent + (*from->at - '0');
         }
         self->shape[self->rank] = extent;
         accept(from, "L"); /* Python 2's long integers */
         if (!accept(from, ",") && peek(from) != ')')
-            return false;
+            return damaged_header();
     }
-    return true;
+    return FFTGEN_OK;
 }
 
 static fftgen_status read_type(const char *name, number_type *type) {
@@ -104,10 +110,6 @@ static fftgen_status read_type(const char *name, number_type *type) {
                      name);
 }
 
-static fftgen_status damaged_header(void) {
-    return error_set(FFTGEN_BAD_FILE, "the .npy header is damaged");
-}
-
 /* The three keys of the header's dictionary. */
 typedef struct {
     char type[32];
@@ -130,8 +132,9 @@ static fftgen_status read_member(scanner *from, header_keys *found, array *self)
         found->is_fortran = accept(from, "True");
         is_sound = found->is_fortran || accept(from, "False");
     } else if (strcmp(key, "shape") == 0) {
+        TRY(read_shape(from, self));
         found->has_shape = true;
-        is_sound = read_shape(from, self);
+        is_sound = true;
     }
     return is_sound && (accept(from, ",") || peek(from) == '}') ? FFTGEN_OK : damaged_header();
 }

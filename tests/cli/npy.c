@@ -109,6 +109,10 @@ static void test_rounding(void) {
     }
 }
 
+#define EIGHT_AXES "1,1,1,1,1,1,1,1,"
+#define MOST_AXES                                                                                  \
+    EIGHT_AXES EIGHT_AXES EIGHT_AXES EIGHT_AXES EIGHT_AXES EIGHT_AXES EIGHT_AXES EIGHT_AXES
+
 static void test_damage(void) {
     static const struct {
         const char *header;
@@ -120,6 +124,8 @@ static void test_damage(void) {
         {"{'descr':'<f4','fortran_order':False,'shape':(-1,)}", FFTGEN_BAD_FILE, "damaged"},
         {"{'descr':'<f4','fortran_order':False,'shape':(0,4294967296,4294967296)}", FFTGEN_BAD_FILE,
          "overflows"},
+        {"{'descr':'<f4','fortran_order':False,'shape':(" MOST_AXES "1)}", FFTGEN_UNSUPPORTED,
+         "over 64 axes"},
         {"{'descr':'<f16','fortran_order':False,'shape':()}", FFTGEN_UNSUPPORTED, "'<f16'"},
         {"{'descr':'|O','fortran_order':False,'shape':()}", FFTGEN_UNSUPPORTED, "'|O'"},
         {"{'descr':[('a','<f4')],'fortran_order':False,'shape':()}", FFTGEN_UNSUPPORTED, "records"},
