@@ -5,11 +5,11 @@ from ._cache import cache
 from ._devices import Device, device, devices, set_device, use_device
 from ._kernels import kernels, set_kernels, use_kernels
 from ._plan import Plan
-from ._short_time import channelize, istft, spectrogram, stft
-from ._signal import Filter, convolve, correlate
-from ._stream import Stream
+from ._signal.filters import Filter, convolve, correlate
+from ._signal.short_time import channelize, istft, spectrogram, stft
+from ._signal.stream import Stream
+from ._signal.welch import welch
 from ._tools import Report, bench, check, tune
-from ._welch import welch
 
 _nvrtc.announce()
 

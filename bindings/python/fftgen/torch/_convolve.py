@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, get_args
 import torch
 from torch import Tensor
 
-from .. import _native, _signal
+from .. import _native
 from .._cache import cache
 from .._forms import dtype_of
 from .._problems import joined
+from .._signal import filters
 from ._derivatives import Input
 from ._launches import run
 from ._library import (
@@ -107,7 +108,7 @@ def _starts_in_full(call: Convolve, widths: Sequence[int]) -> list[int]:
 @cache.memoize
 def _mode_by_blocks(
     call: Convolve, shape: Sequence[int], taps: Sequence[int]
-) -> _signal.Mode | None:
+) -> filters.Mode | None:
     """If the signal is so much longer than the filter that overlap-save pays, a mode for that."""
     sizes = [(shape[dim], taps[dim]) for dim in call.dims]
     samples, widths = zip(*sizes, strict=True)
@@ -117,8 +118,8 @@ def _mode_by_blocks(
     wanted = list(zip(call.shifts, call.counts, strict=True))
     if call.is_circular:
         return "circular" if tuple(call.counts) == samples else None
-    mode: _signal.Mode
-    for mode in get_args(_signal.Mode):
+    mode: filters.Mode
+    for mode in get_args(filters.Mode):
         if mode != "circular" and wanted == [shift_and_count(call.kind, mode, *s) for s in sizes]:
             return mode if mode != "valid" or all(n >= m for n, m in sizes) else "full"
     ranges = zip(_starts_in_full(call, widths), call.counts, sizes, strict=True)
@@ -126,10 +127,10 @@ def _mode_by_blocks(
 
 
 def _by_blocks(
-    call: Convolve, mode: _signal.Mode, x: Tensor, taps: Tensor, precision: str
+    call: Convolve, mode: filters.Mode, x: Tensor, taps: Tensor, precision: str
 ) -> Tensor:
     dtype = arithmetic_type(precision, call.dtype.is_complex)
-    values = _signal.filter_once(call.kind, x.detach(), taps.detach().to(dtype), mode, call.dims)
+    values = filters.filter_once(call.kind, x.detach(), taps.detach().to(dtype), mode, call.dims)
     if mode == "full":
         starts = _starts_in_full(call, [taps.shape[dim] for dim in call.dims])
         for dim, start, count in zip(call.dims, starts, call.counts, strict=True):

@@ -12,11 +12,11 @@ from torch import Tensor
 
 from .._errors import check_choice
 from .._forms import PACKED
-from .._frames import IQ, SHORT_INTEGERS
 from .._problems import norm_power
-from .._short_time import Inverse, Padding
+from .._signal.frames import IQ, SHORT_INTEGERS
+from .._signal.short_time import Inverse, Padding
+from .._signal.windows import LEAST_WEIGHT, NOT_INVERTIBLE, is_name, values_by_name
 from .._transforms import Request, axes_of_steps
-from .._windows import LEAST_WEIGHT, NOT_INVERTIBLE, is_name, values_by_name
 from . import _signal
 from ._arguments import as_type, refuse_jit_trace
 from ._overlap import one_if, weighted_frames, with_length

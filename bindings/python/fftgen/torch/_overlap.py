@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._frames import frames_launch
-from .._short_time import inverse_words
+from .._signal.frames import frames_launch
+from .._signal.short_time import inverse_words
 from . import _transform
 from ._arguments import as_type
 from ._derivatives import Input

@@ -5,7 +5,7 @@ from typing import get_args
 import torch
 from torch import Tensor
 
-from .._signal import Mode
+from .._signal.filters import Mode
 from . import _convolve
 from ._arguments import Dims, as_type, floating, normal_dims, result_type
 from ._overlap import one_if, weighted_frames, with_length

@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Literal
 
-from ._cache import cache
-from ._errors import check_choice
-from ._forms import PACKED, SCALARS, Form, dense_form, dtype_of
-from ._places import Extras, Launch, Place
-from ._plan import launch_of
-from ._problems import power_of_two_within
-from ._signature import side_form
-from ._types import Array
+from .._cache import cache
+from .._errors import check_choice
+from .._forms import PACKED, SCALARS, Form, dense_form, dtype_of
+from .._places import Extras, Launch, Place
+from .._plan import launch_of
+from .._problems import power_of_two_within
+from .._signature import side_form
+from .._types import Array
 
 IQ = Literal["pairs", "i4", "u4"]  # how an array of real numbers holds complex samples
 

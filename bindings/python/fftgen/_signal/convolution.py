@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import _native
-from ._cache import cache
-from ._forms import Form, dense_form, dtype_of, stretched
-from ._kernels import Kernels
-from ._places import Extras, Launch, Operand, Place
-from ._plan import launch_of
-from ._problems import Dimension, batch_of, input_words, joined, layout_words
-from ._segments import Segments, segments_of
-from ._signature import side_form
-from ._types import Array
+from .. import _native
+from .._cache import cache
+from .._forms import Form, dense_form, dtype_of, stretched
+from .._kernels import Kernels
+from .._places import Extras, Launch, Operand, Place
+from .._plan import launch_of
+from .._problems import Dimension, batch_of, input_words, joined, layout_words
+from .._signature import side_form
+from .._types import Array
+from .segments import Segments, segments_of
 
 _ENDLESS = 1 << 26  # the length of signal that a stream's period is chosen for
 _USUAL_SEGMENTS = 1024  # in a chunk, over all its rows, as far as the planner is concerned

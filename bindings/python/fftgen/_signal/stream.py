@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._convolution import Convolution, Request, result_dtype, shapes_of_one_rank, stream_convolution
-from ._forms import Form, dense_form, with_length
-from ._locate import locate
-from ._places import Operand, Place
-from ._types import Array
+from .._forms import Form, dense_form, with_length
+from .._locate import locate
+from .._places import Operand, Place
+from .._types import Array
+from .convolution import Convolution, Request, result_dtype, shapes_of_one_rank, stream_convolution
 
 
 class _Kind(NamedTuple):

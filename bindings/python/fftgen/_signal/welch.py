@@ -8,14 +8,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import check_choice
-from ._forms import dense_form, dtype_of, normal_axis
-from ._frames import Signals, frame_count
-from ._locate import locate
-from ._places import Extras, Place
-from ._problems import power_of_two_within
-from ._types import Array
-from ._windows import Window, is_name
+from .._errors import check_choice
+from .._forms import dense_form, dtype_of, normal_axis
+from .._locate import locate
+from .._places import Extras, Place
+from .._problems import power_of_two_within
+from .._types import Array
+from .frames import Signals, frame_count
+from .windows import Window, is_name
 
 Trend = Literal["constant", "linear"]
 Scaling = Literal["density", "spectrum"]

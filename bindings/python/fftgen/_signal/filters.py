@@ -7,17 +7,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ._autograd import needs_operators
-from ._cache import cache
-from ._convolution import Convolution, Request, convolution, result_dtype, shapes_of_one_rank
-from ._errors import check_choice
-from ._forms import Form, dense_form, dtype_of, normal_axis
-from ._kernels import kernels
-from ._locate import locate, locate_beside
-from ._places import Buffer, Operand, Place, host_place
-from ._recent import Recent
-from ._stream import Stream
-from ._types import Array, keeps_kind
+from .._autograd import needs_operators
+from .._cache import cache
+from .._errors import check_choice
+from .._forms import Form, dense_form, dtype_of, normal_axis
+from .._kernels import kernels
+from .._locate import locate, locate_beside
+from .._places import Buffer, Operand, Place, host_place
+from .._recent import Recent
+from .._types import Array, keeps_kind
+from .convolution import Convolution, Request, convolution, result_dtype, shapes_of_one_rank
+from .stream import Stream
 
 Mode = Literal["full", "same", "valid", "causal", "circular"]
 Axes = int | Sequence[int] | None
@@ -148,7 +148,7 @@ def filter_once(kind: str, x: Array, taps: Array, mode: Mode, axes: Axes) -> Arr
 
 def _filtered(kind: str, x: Array, taps: Array, mode: Mode, axes: Axes) -> Array:
     if needs_operators(x, taps):
-        from .torch import _numpy_style
+        from ..torch import _numpy_style
 
         return _numpy_style.filtered(kind, x, taps, mode, axes)
     return filter_once(kind, x, taps, mode, axes)

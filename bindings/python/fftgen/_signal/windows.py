@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._cache import cache
-from ._devices import Device
-from ._forms import dtype_of
-from ._locate import locate_beside
-from ._places import Buffer, Operand, Place, host_place
-from ._types import Array
+from .._cache import cache
+from .._devices import Device
+from .._forms import dtype_of
+from .._locate import locate_beside
+from .._places import Buffer, Operand, Place, host_place
+from .._types import Array
 
 Name: TypeAlias = str | tuple[Any, ...]  # as `scipy.signal.get_window` takes it
 

@@ -3,14 +3,14 @@
 from operator import index
 from typing import Literal
 
-from ._autograd import needs_operators
-from ._errors import check_choice
-from ._forms import dense_form, dtype_of
-from ._frames import IQ, Signals, frame_count, frames_launch, run
-from ._locate import locate
-from ._places import Place
-from ._types import Array, keeps_kind
-from ._windows import Window, check_invertible
+from .._autograd import needs_operators
+from .._errors import check_choice
+from .._forms import dense_form, dtype_of
+from .._locate import locate
+from .._places import Place
+from .._types import Array, keeps_kind
+from .frames import IQ, Signals, frame_count, frames_launch, run
+from .windows import Window, check_invertible
 
 Padding = Literal["none", "zeros", "reflect"]
 Output = Literal["complex", "magnitude", "power", "decibels"]
@@ -35,7 +35,7 @@ def stft(
     check_choice("padding", pad, Padding)
     check_choice("output", output, Output)
     if needs_operators(x, window):
-        from .torch import _numpy_style
+        from ..torch import _numpy_style
 
         return _numpy_style.stft(x, window, hop, n, pad, output, iq)
     signals = Signals(*locate(x), iq=iq)
@@ -126,7 +126,7 @@ def istft(
     """
     check_choice("padding", pad, Padding)
     if needs_operators(spectra, window):
-        from .torch import _numpy_style
+        from ..torch import _numpy_style
 
         return _numpy_style.istft(spectra, window, hop, n, pad, length)
     place, array = locate(spectra)

@@ -7,9 +7,9 @@ convolutions, whose results lie end to end.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ._forms import Form, dense_form, with_length
-from ._places import Place
-from ._types import Array
+from .._forms import Form, dense_form, with_length
+from .._places import Place
+from .._types import Array
 
 
 def _lead(kind: str, mode: str, taps: int) -> int:

@@ -1,0 +1,1 @@
+"""Signal processing: filters, and what works on the frames of a signal."""
