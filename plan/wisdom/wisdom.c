@@ -249,8 +249,10 @@ static fftgen_status borrow(const job *wanted, int64_t batch, wisdom_file *all,
 static void drop_unsuited(const problem *task, int64_t batch, wisdom_file *all) {
     if (!task->has_batch || (double)batch * item_bytes(task) >= LARGE_BATCH_BYTES)
         return;
-    for (wisdom_line *line = all->lines; line < all->lines + all->count; line++)
-        line->is_entry = line->is_entry && !line->entry.built_in;
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->lines[i].entry.built_in)
+            all->lines[i].is_entry = false;
+    }
 }
 
 /* Reads `all`, which the caller frees, and which `found` points into. */
