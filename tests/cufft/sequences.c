@@ -211,6 +211,7 @@ int main(int argc, char **argv) {
         if (tap_in_shard((size_t)seed))
             test_seed((uint64_t)seed, stream);
     }
+    require(cuda_api.cuStreamDestroy(stream));
     tap_note("%ld calls and %ld outputs on each of %d libraries", call_count, output_count,
              library_count);
     return testing_finish();

@@ -55,6 +55,8 @@ int main(int argc, char **argv) {
         float spectrum[2 * MOST_POINTS];
         pthread_join(each->thread, NULL);
         device_read(spectrum, each->out, sizeof spectrum, NULL);
+        device_free(each->in);
+        device_free(each->out);
         for (int i = 0; i < 2 * MOST_POINTS; i++)
             wrong_values += spectrum[i] != (i % 2 ? 0 : 1);
     }
